@@ -1,0 +1,92 @@
+"""What a model remembers about its training table, so that it reads new tables in the same way.
+
+Learners and models see every cell as a float64 *key* that sorts as the value does: a number is itself, a
+category is its position in `Column.categories`, a date is microseconds since 1970, and a blank is NaN.
+"""
+
+from datetime import date, datetime, timedelta
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+
+Kind = Literal["numeric", "categorical", "ordered", "boolean", "date"]
+Label = str | bool | int | float
+Value = Label | date | datetime | None
+
+UNSEEN = -1.0
+"""The key of a category that training never saw. In an ordered column it has no place, and is a blank."""
+
+MICROSECONDS_A_DAY = 86_400_000_000
+_EPOCH = datetime(1970, 1, 1)
+_LARGEST_FINITE_BITS = 0x7FEF_FFFF_FFFF_FFFF
+
+
+def wide_keys(integers: np.ndarray) -> np.ndarray:
+    """Keys for integers past 2**53, which float64 would round together: the floats with the same bits."""
+    clipped = np.clip(np.asarray(integers, np.int64), -_LARGEST_FINITE_BITS, _LARGEST_FINITE_BITS)
+    return np.copysign(np.abs(clipped).view(np.float64), clipped)
+
+
+def wide_integers(keys: np.ndarray) -> np.ndarray:
+    """The inverse of `wide_keys`."""
+    magnitudes = np.abs(np.asarray(keys, np.float64)).view(np.int64)
+    return np.where(np.signbit(keys), -magnitudes, magnitudes)
+
+
+class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One input column."""
+
+    name: str
+    kind: Kind
+    categories: tuple[str, ...] = ()
+    """The values of a categorical, ordered or boolean column."""
+    spellings: dict[str, int] = {}
+    """Other spellings seen in training, each with its category's position."""
+    stored_as: Literal["text", "number", "boolean"] = "text"
+    """The type that the categories had in training, and so the type that exports compare with."""
+    has_blanks: bool = False
+    wide: bool = False
+    """The keys are `wide_keys`."""
+    has_time: bool = False
+    """Some training date had a time of day."""
+    decimal_mark: Literal[".", ","] | None = None
+    """How numbers were written, where the training file settled it."""
+    day_first: bool | None = None
+    """Whether 01/02/2024 is in February, where the training file or an option settled it."""
+
+    @property
+    def is_unordered(self) -> bool:
+        """Whether tests on this column name categories, not a threshold."""
+        return self.kind in ("categorical", "boolean")
+
+    def value_of(self, key: float) -> Value:
+        """The user's value for a key. A blank or unseen category gives None."""
+        if np.isnan(key):
+            return None
+        if self.kind == "numeric":
+            return int(wide_integers(np.array([key]))[0]) if self.wide and np.isfinite(key) else float(key)
+        if self.kind == "date":
+            moment = _EPOCH + timedelta(microseconds=int(key))
+            return moment if self.has_time or key % MICROSECONDS_A_DAY else moment.date()
+        return None if key == UNSEEN else self.categories[int(key)]
+
+
+class Target(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What is predicted: one of `classes`, kept as the user gave them, or else a number."""
+
+    name: str
+    task: Literal["classification", "regression"]
+    classes: tuple[Label, ...] = ()
+    decimal_mark: Literal[".", ","] | None = None
+
+    @property
+    def is_classification(self) -> bool:
+        return self.task == "classification"
+
+
+class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The input columns in training order, and the target."""
+
+    columns: tuple[Column, ...]
+    target: Target
