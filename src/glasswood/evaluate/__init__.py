@@ -1,0 +1,1 @@
+"""Honest scores for any model or fitting procedure."""

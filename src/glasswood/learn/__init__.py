@@ -1,0 +1,1 @@
+"""Learners: functions from a typed table and options to a model."""

@@ -1,0 +1,113 @@
+"""What was recorded about a model's training. All of it is aggregate, since it travels in the model file."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Metric = Literal["accuracy", "cost", "rmse"]
+
+
+class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The base of everything that is saved as it stands."""
+
+
+class Score(Record, frozen=True):
+    """A figure with its 95% interval, beside what the best constant guess scores on the same rows."""
+
+    metric: Metric
+    value: float
+    low: float
+    high: float
+    baseline: float
+    beats_baseline: bool
+    """The lead over the baseline exceeds the noise."""
+
+
+class Bin(Record, frozen=True):
+    """Held-out rows with similar predictions."""
+
+    predicted: float
+    observed: float
+    weight: float
+    low: float
+    high: float
+    """A 95% interval for the observed share, or the 10th and 90th percentile of the observed numbers."""
+
+
+class ClassCurves(Record, frozen=True):
+    """How one class's probability behaves against the rest."""
+
+    position: int
+    auc: float
+    roc: tuple[tuple[float, float], ...]
+    """False and true positive rates."""
+    calibration: tuple[Bin, ...]
+
+
+class Evaluation(Record, frozen=True):
+    """How a model, or the procedure that made it, did on some rows."""
+
+    method: str
+    """In words, such as "5-fold cross-validation"."""
+    n_rows: int
+    scores: tuple[Score, ...]
+    """The headline score first: cost where there are costs, else accuracy or RMSE."""
+    independent: bool = True
+    """False when the scored rows helped to shape the model, as after an edit."""
+    confusion: tuple[tuple[float, ...], ...] = ()
+    """A row for each true class, a column for each predicted one."""
+    curves: tuple[ClassCurves, ...] = ()
+    r2: float | None = None
+    mae: float | None = None
+    residual_bins: tuple[Bin, ...] = ()
+
+
+class SizePoint(Record, frozen=True):
+    """The cross-validated score of the tree with at most so many leaves."""
+
+    leaves: int
+    value: float
+    standard_error: float
+
+
+class SizeCurve(Record, frozen=True):
+    metric: Metric
+    points: tuple[SizePoint, ...]
+
+
+class Finding(Record, frozen=True):
+    """The result of a data check."""
+
+    kind: Literal["identifier", "free-text", "leak", "conflict", "mislabelled", "rare-class"]
+    message: str
+    """Holds no cell of any single row."""
+    columns: tuple[str, ...] = ()
+    rows: tuple[int, ...] = ()
+    """Positions in the user's data, from 0."""
+
+
+class Stability(Record, frozen=True):
+    """The share of resamples that agree with the model."""
+
+    resamples: int
+    same_root: float
+    same_top: float
+    same_decisions: float
+    """For regression, the share of predictions within a tenth of the target's standard deviation."""
+
+
+class Training(Record, frozen=True):
+    learner: str
+    """The name that `--model` takes."""
+    n_rows: int
+    options: dict[str, Any] = {}
+    """The learner's options that differ from its defaults."""
+    command: str | None = None
+    """The command line that reproduces the model."""
+    notes: tuple[str, ...] = ()
+    """What reading and typing the data found."""
+    findings: tuple[Finding, ...] = ()
+    evaluation: Evaluation | None = None
+    size_curve: SizeCurve | None = None
+    stability: Stability | None = None
+    edits: tuple[str, ...] = ()

@@ -1,0 +1,41 @@
+"""A model that is an ordered list of rules."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from glasswood.data.table import Table
+from glasswood.models.model import Model
+from glasswood.models.rules import Rule
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class RuleModel(Model):
+    """The first rule whose conditions all hold decides. The last rule has none."""
+
+    ordered_rules: tuple[Rule, ...]
+
+    @cached_property
+    def used_columns(self) -> list[int]:
+        return sorted({condition.column for rule in self.ordered_rules for condition in rule.conditions})
+
+    def first_matches(self, table: Table) -> np.ndarray:
+        """The position of the rule that decides each row."""
+        keys = {column: table.column(column) for column in self.used_columns}
+        matches = np.full(table.n_rows, -1)
+        for position, rule in enumerate(self.ordered_rules):
+            rows = np.flatnonzero(matches < 0)
+            for condition in rule.conditions:
+                rows = rows[condition.holds(keys[condition.column][rows])]
+            matches[rows] = position
+        return matches
+
+    def values(self, table: Table, n_jobs: int | None = None) -> np.ndarray:
+        return np.array([rule.value for rule in self.ordered_rules])[self.first_matches(table)]
+
+    def rules(self) -> list[Rule]:
+        return list(self.ordered_rules)
+
+    def __repr__(self) -> str:
+        return f"<rule list for {self.schema.target.name!r}: {len(self.ordered_rules)} rules>"

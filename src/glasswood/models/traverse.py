@@ -1,0 +1,185 @@
+"""The one traversal, behind prediction, explanation and the drawn path."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from glasswood.data.table import Table
+from glasswood.jit import inlined, kernel
+from glasswood.models.tree import BLEND, Tree, runs
+from glasswood.threads import map_in_threads, thread_count
+
+Result = TypeVar("Result")
+
+_ROWS_IN_STEP = 64
+_CELLS_A_BLOCK = 1 << 19
+
+
+class Tests(NamedTuple):
+    """A tree's tests, as kernels read them."""
+
+    threshold: np.ndarray
+    blank: np.ndarray
+    other: np.ndarray
+    first_route: np.ndarray
+    n_routes: np.ndarray
+    route_category: np.ndarray
+    route_branch: np.ndarray
+
+    @staticmethod
+    def of(tree: Tree) -> Tests:
+        return Tests(*(getattr(tree, name) for name in Tests._fields))
+
+
+class Arrivals(NamedTuple):
+    """Where rows end. A row that a BLEND divided appears once for each node, with shares that sum to 1."""
+
+    row: np.ndarray
+    node: np.ndarray
+    share: np.ndarray | None
+    """None when no row was divided: the rows are then in order, once each."""
+
+
+@inlined
+def branch_of(tests: Tests, node: int, key: float) -> int:
+    """The branch that a key takes at an inner node, or STOP or BLEND."""
+    threshold = tests.threshold[node]
+    if key == key and threshold == threshold:
+        return int(key > threshold)
+    if key != key:
+        return tests.blank[node]
+    low = tests.first_route[node]
+    remaining = np.int64(tests.n_routes[node])
+    if remaining == 0:
+        return tests.other[node]
+    while remaining > 1:
+        half = remaining >> 1
+        low += half * (tests.route_category[np.uint64(low + half)] <= key)
+        remaining -= half
+    listed, other = tests.route_branch[np.uint64(low)], tests.other[node]
+    return listed if tests.route_category[np.uint64(low)] == key else other
+
+
+@kernel
+def _walk(
+    threshold: np.ndarray,
+    blank: np.ndarray,
+    other: np.ndarray,
+    first_route: np.ndarray,
+    n_routes: np.ndarray,
+    route_category: np.ndarray,
+    route_branch: np.ndarray,
+    first_child: np.ndarray,
+    column: np.ndarray,
+    keys: np.ndarray,
+    rows: np.ndarray,
+    nodes: np.ndarray,
+    walking: np.ndarray,
+) -> int:
+    """Move each row from its node to where it ends, writing ~node at a BLEND; return how many met one.
+
+    Rows go down in step, so the processor overlaps their loads and has no branch to guess.
+    """
+    tests = Tests(threshold, blank, other, first_route, n_routes, route_category, route_branch)
+    n_blends = 0
+    for start in range(0, len(rows), len(walking)):
+        n_walking = np.uint64(0)
+        for item in range(start, min(start + len(walking), len(rows))):
+            walking[n_walking] = item
+            n_walking += np.uint64(column[nodes[item]] >= 0)
+        while n_walking:
+            n_left = np.uint64(0)
+            for place in range(n_walking):
+                item = walking[place]
+                node = np.uint64(nodes[item])
+                branch = branch_of(tests, node, keys[np.uint64(rows[item]), np.uint32(column[node])])
+                if branch >= 0:
+                    child = np.uint64(first_child[node] + branch)
+                    nodes[item] = child
+                    walking[n_left] = item
+                    n_left += np.uint64(column[child] >= 0)
+                elif branch == BLEND:
+                    nodes[item] = ~nodes[item]
+                    n_blends += 1
+            n_walking = n_left
+    return n_blends
+
+
+class Walker:
+    """Sends tables down one tree."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._tests = Tests.of(tree)
+        self._place_among_used = np.where(
+            tree.column < 0, -1, np.searchsorted(tree.used_columns, tree.column)
+        ).astype(np.int32)
+
+    def arrivals(self, table: Table, n_jobs: int | None = 1) -> Arrivals:
+        """Where every row of the table ends."""
+        blocks = self._by_block(table, n_jobs, lambda start, found: found._replace(row=found.row + start))
+        rows, nodes = (np.concatenate([block[part] for block in blocks]) for part in (0, 1))
+        if all(block.share is None for block in blocks):
+            return Arrivals(rows, nodes, None)
+        shares = [np.ones(len(block.row)) if block.share is None else block.share for block in blocks]
+        return Arrivals(rows, nodes, np.concatenate(shares))
+
+    def answers(
+        self,
+        table: Table,
+        per_node: np.ndarray,
+        of_blend: Callable[[np.ndarray], np.ndarray],
+        n_jobs: int | None,
+    ) -> np.ndarray:
+        """Each row's item of `per_node`; `of_blend` makes the same of `Tree.value` rows that were blended."""
+
+        def answer(_: int, found: Arrivals) -> np.ndarray:
+            if found.share is None:
+                return per_node.take(found.node, axis=0)
+            values = self.tree.value[found.node] * found.share[:, None]
+            return of_blend(np.stack([np.bincount(found.row, part) for part in values.T], axis=1))
+
+        blocks = self._by_block(table, n_jobs, answer)
+        return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
+
+    def _by_block(
+        self, table: Table, n_jobs: int | None, use: Callable[[int, Arrivals], Result]
+    ) -> list[Result]:
+        used = self.tree.used_columns
+        step = _CELLS_A_BLOCK // max(16, len(used)) + 1
+
+        def walk(start: int) -> Result:
+            if isinstance(table.keys, np.ndarray) and table.keys.flags.c_contiguous:
+                return use(start, self._walk_block(table.keys[start : start + step], self.tree.column))
+            return use(
+                start, self._walk_block(table.block(used, start, start + step), self._place_among_used)
+            )
+
+        if table.n_rows <= step:
+            return [walk(0)]
+        return map_in_threads(walk, range(0, table.n_rows, step), thread_count(n_jobs, 8 * table.n_rows))
+
+    def _walk_block(self, keys: np.ndarray, column: np.ndarray) -> Arrivals:
+        tree = self.tree
+        # Numba would compile writable and read-only keys apart.
+        keys.flags.writeable = False
+        arguments = (*self._tests, tree.first_child, column, keys)
+        walking = np.empty(_ROWS_IN_STEP, np.uint64)
+        rows, nodes = np.arange(len(keys)), np.zeros(len(keys), np.int64)
+        if not _walk(*arguments, rows, nodes, walking):
+            return Arrivals(rows, nodes, None)
+        shares, ended = np.ones(len(rows)), []
+        while len(rows):
+            done = nodes >= 0
+            ended.append((rows[done], nodes[done], shares[done]))
+            forks = ~nodes[~done]
+            n_children = tree.n_children[forks]
+            nodes = runs(tree.first_child[forks].astype(np.int64), n_children)
+            rows = np.repeat(rows[~done], n_children)
+            shares = np.repeat(shares[~done] / tree.weight[forks], n_children) * tree.weight[nodes]
+            rows, nodes, shares = rows[shares > 0], nodes[shares > 0], shares[shares > 0]
+            _walk(*arguments, rows, nodes, walking)
+        return Arrivals(*(np.concatenate(part) for part in zip(*ended, strict=True)))

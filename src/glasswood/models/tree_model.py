@@ -1,0 +1,61 @@
+"""A model that is one tree."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from glasswood.data.table import Table
+from glasswood.models.model import Model
+from glasswood.models.rules import Rule, tree_rules
+from glasswood.models.traverse import Walker
+from glasswood.models.tree import Tree
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class TreeModel(Model):
+    tree: Tree
+
+    @property
+    def n_leaves(self) -> int:
+        return self.tree.n_leaves
+
+    @property
+    def n_nodes(self) -> int:
+        return self.tree.n_nodes
+
+    @property
+    def depth(self) -> int:
+        return len(self.tree.levels) - 1
+
+    @property
+    def used_columns(self) -> list[int]:
+        return self.tree.used_columns
+
+    @cached_property
+    def walker(self) -> Walker:
+        return Walker(self.tree)
+
+    @cached_property
+    def node_decisions(self) -> np.ndarray:
+        """What each node would predict, in the terms of `Table.y`."""
+        return self.decide(self.tree.value)
+
+    @cached_property
+    def importances(self) -> np.ndarray:
+        """Each column's share of the impurity that the tests removed."""
+        inner = self.tree.n_children > 0
+        gains = np.bincount(self.tree.column[inner], self.tree.gain[inner], len(self.schema.columns))
+        return gains / gains.sum() if gains.any() else gains.astype(float)
+
+    def values(self, table: Table, n_jobs: int | None = None) -> np.ndarray:
+        return self.walker.answers(table, self.tree.value, lambda blended: blended, n_jobs)
+
+    def decisions(self, table: Table, n_jobs: int | None = None) -> np.ndarray:
+        return self.walker.answers(table, self.node_decisions, self.decide, n_jobs)
+
+    def rules(self) -> list[Rule]:
+        return tree_rules(self.tree)
+
+    def __repr__(self) -> str:
+        return f"<{self.training.learner} tree for {self.schema.target.name!r}: {self.n_leaves} leaves>"
