@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from glasswood.estimators.trees import TreeClassifier as TreeClassifier
     from glasswood.estimators.trees import TreeRegressor as TreeRegressor
     from glasswood.models.file import load as load
+    from glasswood.models.from_sklearn import from_sklearn as from_sklearn
 
 _HOMES = {
     "read_table": "data.read",
@@ -29,6 +30,7 @@ _HOMES = {
     "TreeClassifier": "estimators.trees",
     "TreeRegressor": "estimators.trees",
     "load": "models.file",
+    "from_sklearn": "models.from_sklearn",
 }
 __all__ = list(_HOMES)
 
