@@ -90,3 +90,5 @@ class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     columns: tuple[Column, ...]
     target: Target
+    ignored: tuple[int, ...] = ()
+    """Positions of the inputs that training was told to ignore, so that an array may still hold them."""

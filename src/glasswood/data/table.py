@@ -58,7 +58,9 @@ class Table:
             return self.keys[:, index]
         return self.keys[:, [index]].toarray().ravel()
 
-    def block(self, columns: Sequence[int] | np.ndarray, start: int = 0, stop: int | None = None) -> np.ndarray:
+    def block(
+        self, columns: Sequence[int] | np.ndarray, start: int = 0, stop: int | None = None
+    ) -> np.ndarray:
         """A new dense rows-by-columns matrix of some columns and a run of rows."""
         stop = self.n_rows if stop is None else min(stop, self.n_rows)
         if isinstance(self.keys, np.ndarray):
@@ -96,5 +98,7 @@ class Table:
     def select(self, columns: Sequence[int]) -> Table:
         """These columns alone, under a schema to match."""
         schema = Schema(tuple(self.schema.columns[index] for index in columns), self.schema.target)
-        keys = [self.keys[index] for index in columns] if isinstance(self.keys, list) else self.keys[:, columns]
+        keys = (
+            [self.keys[index] for index in columns] if isinstance(self.keys, list) else self.keys[:, columns]
+        )
         return replace(self, schema=schema, keys=keys)

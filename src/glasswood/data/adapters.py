@@ -1,0 +1,171 @@
+"""One column of NumPy, pandas, Polars or plain Python, as `Cells`."""
+
+from __future__ import annotations
+
+import sys
+from datetime import date, time, timedelta
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from glasswood.data.cells import (
+    Cells,
+    Labels,
+    Moments,
+    Numbers,
+    Text,
+    as_labels,
+    enum_codes,
+    labels_of_strings,
+    microseconds,
+)
+from glasswood.data.origin import quoted
+from glasswood.errors import DataError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class CellTypeError(DataError, TypeError):
+    """A cell holds a list, a dict or the like. scikit-learn expects a TypeError for that."""
+
+
+def is_instance(value: Any, module: str, name: str) -> bool:
+    """`isinstance` with no import: a library that is not loaded has made no objects."""
+    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name, ()))
+
+
+def cells_of(column: Any, name: str) -> Cells:
+    if isinstance(column, list):
+        return _from_objects(column, name)
+    if isinstance(column, np.ndarray):
+        return _from_numpy(column, name)
+    if is_instance(column, "polars", "Series"):
+        return _from_polars(column, name)
+    return _from_pandas(column, name)
+
+
+def _from_numpy(array: np.ndarray, name: str) -> Cells:
+    kind = array.dtype.kind
+    if kind in "fiu":
+        return Numbers(array)
+    if kind == "b":
+        return _booleans(array.astype(np.intp))
+    if kind == "M":
+        return Moments(np.where(np.isnat(array), np.nan, array.astype("datetime64[us]").view(np.int64)))
+    if kind == "m":
+        return Numbers(array / np.timedelta64(1, "s"))
+    if kind == "c":
+        raise DataError(f"Complex data not supported: column {quoted(name)} must hold real numbers.")
+    return _from_objects(array.tolist(), name)
+
+
+def _booleans(codes: np.ndarray) -> Labels:
+    return Labels(codes, [False, True], "boolean")
+
+
+def _from_polars(series: pl.Series, name: str) -> Cells:
+    import polars as pl
+
+    dtype = series.dtype
+    if dtype.is_float():
+        return Numbers(series.to_numpy())
+    if isinstance(dtype, pl.String):
+        return Text(series)
+    if dtype.is_integer() and not str(dtype).endswith("128"):
+        if series.null_count():
+            return Numbers(series.fill_null(0).to_numpy(), series.is_null().to_numpy())
+        return Numbers(series.to_numpy())
+    if isinstance(dtype, pl.Enum):
+        return Labels(enum_codes(series), dtype.categories.to_list(), declared=True)
+    if isinstance(dtype, pl.Boolean):
+        return _booleans(series.cast(pl.Int8).fill_null(-1).to_numpy().astype(np.intp))
+    if isinstance(dtype, pl.Categorical):
+        return Text(series.cast(pl.String))
+    if isinstance(dtype, pl.Date | pl.Datetime | pl.Duration):
+        return _from_numpy(series.to_numpy(), name)
+    if dtype.is_decimal():
+        # By way of text, so that 0.1 becomes the same float as it does in a CSV file.
+        return Numbers(series.cast(pl.String).cast(pl.Float64).to_numpy())
+    return _from_objects(series.to_list(), name)
+
+
+def _from_pandas(series: Any, name: str) -> Cells:
+    dtype = series.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind != "O":
+        return _from_numpy(series.values, name)
+    array = series.array
+    if dtype.name == "category":
+        categories = as_labels(cells_of(dtype.categories.tolist(), name))
+        values = [categories.values[code] for code in categories.codes]
+        return Labels(array.codes.astype(np.intp), values, categories.stored_as, True, bool(dtype.ordered))
+    if dtype.kind in "iu":
+        blank = np.asarray(array.isna())
+        return Numbers(array.to_numpy(f"{dtype.kind}8", na_value=0), blank if blank.any() else None)
+    if dtype.kind == "f":
+        return Numbers(array.to_numpy(np.float64, na_value=np.nan))
+    if getattr(dtype, "tz", None):
+        return _from_numpy(array.tz_convert(None).to_numpy(), name)
+    if len(array) > 50 and (
+        dtype.type is str or sys.modules["pandas"].api.types.infer_dtype(series) == "string"
+    ):
+        codes, distinct = array.factorize()
+        return Labels(codes, np.asarray(distinct).tolist())
+    return _from_objects(np.asarray(array, object).tolist(), name)
+
+
+def _from_objects(objects: list[Any], name: str) -> Cells:
+    types = set(map(type, objects))
+    if types <= {str, type(None)}:
+        return labels_of_strings(objects)
+    if types <= {float, type(None)}:
+        return Numbers(np.array(objects, np.float64))
+    if types != {int}:
+        objects = [_plain(cell, name) for cell in objects]
+        types = set(map(type, objects)) - {type(None)}
+    if types == {bool}:
+        return _booleans(np.array([-1 if cell is None else cell for cell in objects], np.intp))
+    if types <= {bool, int, float}:
+        return _python_numbers(objects, float not in types, name)
+    if all(issubclass(kind, date) for kind in types):
+        return Moments(np.array([None if cell is None else microseconds(cell) for cell in objects], float))
+    return labels_of_strings([None if cell is None else str(cell) for cell in objects])
+
+
+def _python_numbers(numbers: list[Any], whole: bool, name: str) -> Cells:
+    try:
+        if not whole:
+            return Numbers(np.array(numbers, np.float64))
+        blank = np.array([cell is None for cell in numbers]) if None in numbers else None
+        return Numbers(np.array([cell or 0 for cell in numbers], np.int64), blank)
+    except OverflowError:
+        # As text, they are typed as the same digits in a file would be.
+        return cells_of([None if cell is None else str(cell) for cell in numbers], name)
+
+
+def _plain(cell: Any, name: str) -> str | bool | int | float | date | None:
+    """A cell as a built-in value. Each library's own blank becomes None."""
+    if cell is None or type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant"):
+        return None
+    if isinstance(cell, np.datetime64 | np.timedelta64):
+        return _plain(cell.astype(f"{cell.dtype.kind}8[us]").item(), name)
+    if isinstance(cell, bool | np.bool_):
+        return bool(cell)
+    if isinstance(cell, Integral):
+        return int(cell)
+    if isinstance(cell, Real | Decimal):
+        return None if cell != cell else float(cell)
+    if isinstance(cell, date):
+        return cell
+    if isinstance(cell, timedelta):
+        return cell.total_seconds()
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    if isinstance(cell, str | time) or type(cell).__name__ in ("Interval", "Period", "UUID"):
+        return str(cell)
+    raise CellTypeError(
+        f"Column {quoted(name)} holds a {type(cell).__name__}, but each cell of the argument must be a "
+        "string, a real number, a boolean or a date. Flatten that column or ignore it."
+    )

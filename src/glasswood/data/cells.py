@@ -1,0 +1,161 @@
+"""One column's cells, in the few forms that every library's types come down to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, timedelta
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from glasswood.data.origin import DecimalMark
+
+if TYPE_CHECKING:
+    import polars as pl
+
+EXACT_IN_FLOAT = 2**53
+EPOCH = datetime(1970, 1, 1)
+MICROSECOND = timedelta(microseconds=1)
+_WIDEST_COUNTED_RANGE = 1 << 16
+
+
+@dataclass(slots=True)
+class Numbers:
+    """Floats with NaN for a blank, or integers with a mask."""
+
+    values: np.ndarray
+    blank: np.ndarray | None = None
+    decimal_mark: DecimalMark | None = None
+
+    @property
+    def are_integers(self) -> bool:
+        return self.values.dtype.kind in "iu"
+
+    def floats(self) -> np.ndarray:
+        floats = self.values.astype(np.float64, copy=False)
+        return floats if self.blank is None else np.where(self.blank, np.nan, floats)
+
+    def take(self, rows: np.ndarray) -> Numbers:
+        return Numbers(self.values[rows], None if self.blank is None else self.blank[rows], self.decimal_mark)
+
+
+@dataclass(slots=True)
+class Moments:
+    """Microseconds since 1970, with NaN for a blank."""
+
+    keys: np.ndarray
+    day_first: bool | None = None
+
+    def take(self, rows: np.ndarray) -> Moments:
+        return Moments(self.keys[rows], self.day_first)
+
+
+@dataclass(slots=True)
+class Labels:
+    """Positions in a list of distinct values, with -1 for a blank."""
+
+    codes: np.ndarray
+    values: list[Any]
+    stored_as: Literal["text", "number", "boolean"] = "text"
+    declared: bool = False
+    """The values and their order come from the column's type, and some may be absent from the rows."""
+    ordered: bool = False
+
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
+
+    def spread(self, per_value: Any, blank: Any = np.nan) -> np.ndarray:
+        """One entry a row, from one entry a value."""
+        return np.array([*per_value, blank]).take(self.codes)
+
+    def first_row(self, position: int) -> int:
+        return int(np.argmax(self.codes == position))
+
+    def take(self, rows: np.ndarray) -> Labels:
+        if self.declared:
+            return replace(self, codes=self.codes[rows])
+        codes = self.codes[rows]
+        present = labels_of_numbers(Numbers(codes, codes < 0))
+        return Labels(present.codes, [self.values[code] for code in present.values], self.stored_as)
+
+
+@dataclass(slots=True)
+class Text:
+    """Polars strings, not yet factorised: that would be wasted on a column of numbers."""
+
+    series: pl.Series
+
+
+Cells = Numbers | Moments | Labels | Text
+
+
+def any_nan(values: np.ndarray) -> bool:
+    # The minimum is NaN if any value is, and needs no temporary array.
+    return values.size > 0 and bool((least := values.min()) != least)
+
+
+def microseconds(moment: date) -> int:
+    if not isinstance(moment, datetime):
+        moment = datetime(moment.year, moment.month, moment.day)
+    return (moment - (EPOCH if moment.tzinfo is None else EPOCH.replace(tzinfo=UTC))) // MICROSECOND
+
+
+def as_labels(cells: Cells) -> Labels:
+    if isinstance(cells, Labels):
+        return cells
+    if isinstance(cells, Numbers):
+        return labels_of_numbers(cells)
+    if isinstance(cells, Text):
+        return _labels_of_text(cells.series)
+    labels = labels_of_numbers(Numbers(cells.keys))
+    moments = np.array(labels.values).astype(np.int64).view("datetime64[us]")
+    return Labels(labels.codes, np.datetime_as_string(moments, unit="auto").tolist())
+
+
+def labels_of_numbers(numbers: Numbers) -> Labels:
+    """The distinct numbers in rising order."""
+    values, blank = numbers.values, numbers.blank
+    if not numbers.are_integers and any_nan(values):
+        blank = np.isnan(values)
+    if blank is None:
+        return Labels(*_ranks(values), "number")
+    codes = np.full(len(values), -1)
+    codes[~blank], distinct = _ranks(values[~blank])
+    return Labels(codes, distinct, "number")
+
+
+def _ranks(values: np.ndarray) -> tuple[np.ndarray, list[Any]]:
+    """Whole numbers in a narrow range are counted, which is many times faster than sorting them."""
+    if len(values):
+        least, most = values.min().item(), values.max().item()
+        if least > -EXACT_IN_FLOAT and most < EXACT_IN_FLOAT and most - least < _WIDEST_COUNTED_RANGE:
+            whole = values.astype(np.intp, copy=False)
+            if values.dtype.kind != "f" or np.array_equal(whole, values):
+                offsets = whole - int(least) if least else whole
+                present = np.bincount(offsets) > 0
+                distinct = (np.flatnonzero(present) + int(least)).astype(values.dtype).tolist()
+                return offsets if present.all() else (np.cumsum(present) - 1).take(offsets), distinct
+    distinct, codes = np.unique(values, return_inverse=True)
+    return codes, distinct.tolist()
+
+
+def labels_of_strings(strings: list[str | None]) -> Labels:
+    distinct = [text for text in dict.fromkeys(strings) if text is not None]
+    positions: dict[str | None, int] = {text: place for place, text in enumerate(distinct)}
+    positions[None] = -1
+    return Labels(np.fromiter(map(positions.__getitem__, strings), np.intp, len(strings)), distinct)
+
+
+def _labels_of_text(series: pl.Series) -> Labels:
+    import polars as pl
+
+    if len(series) < 1000:
+        # Python finishes a short column before a Polars query has started.
+        return labels_of_strings(series.to_list())
+    distinct = series.unique(maintain_order=True).drop_nulls()
+    return Labels(enum_codes(series.cast(pl.Enum(distinct))), distinct.to_list())
+
+
+def enum_codes(series: pl.Series) -> np.ndarray:
+    codes = series.to_physical().to_numpy()
+    return (np.nan_to_num(codes, nan=-1) if series.null_count() else codes).astype(np.intp)

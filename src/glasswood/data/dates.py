@@ -1,0 +1,138 @@
+"""Dates in their usual spellings. The whole column decides whether the day or the month comes first."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from glasswood.data.cells import Labels, Moments, microseconds
+from glasswood.data.origin import Origin, quoted
+
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {
+    spelling: number
+    for number, month in enumerate(_MONTH_NAMES.split(), 1)
+    for spelling in (month, month[:3], month[:4])
+}
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})\.?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_TIME = (
+    r"(?:(?:t|,? (?:at )?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
+    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|gmt)?(?:(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?)?"
+)
+_SPELLINGS = [
+    _WEEKDAY + spelling + _TIME
+    for spelling in (
+        rf"(?P<first>\d\d?)(?P<mark>[/.-]) ?(?P<next>\d\d?)(?P=mark) ?{_YEAR}",
+        r"(?P<year>\d{4})[/.年-] ?(?P<month>\d\d?)[/.月-] ?(?P<day>\d\d?)[日.]?",
+        rf"{_DAY}[ /-]?{_MONTH},?[ /-]?{_YEAR}",
+        rf"{_MONTH}[ /-]{_DAY},?[ /-]{_YEAR}",
+        rf"(?P<year>\d{{4}})[ /-]{_MONTH}[ /-]{_DAY}",
+        rf"{_MONTH},?[ -](?P<year>\d{{4}})",
+        r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)",
+    )
+]
+_COULD_BE_DATE = re.compile(
+    r"(?=.*\d\d)(?:.*\d ?[/.年-] ?\d+ ?[/.月-] ?\d|\s*\d{4}-\d\d|.*[A-Za-z]{3}.*\d\d)"
+)
+_LONGEST = 64
+_REMEDY = "Say which with --day-first or --month-first (in Python, read_table's day_first option)."
+_CENTURY_PIVOT = 69  # As in POSIX: 68 is 2068, and 69 is 1969.
+
+
+@dataclass
+class DateText:
+    """Each distinct value of a column, read both ways. NaN marks a reading that is no date."""
+
+    labels: Labels
+    day_first: np.ndarray
+    month_first: np.ndarray
+
+    @property
+    def unread(self) -> np.ndarray:
+        failed = np.isnan(self.day_first) & np.isnan(self.month_first)
+        return np.flatnonzero(self.labels.spread(failed, False))
+
+
+def looks_like_date(text: str) -> bool:
+    return len(text) < _LONGEST and bool(_COULD_BE_DATE.match(text)) and not np.isnan(_both_ways(text)).all()
+
+
+def read_dates(labels: Labels) -> DateText:
+    readings = np.array([_both_ways(str(text)) for text in labels.values], np.float64).reshape(-1, 2)
+    return DateText(labels, readings[:, 0], readings[:, 1])
+
+
+def _both_ways(text: str) -> tuple[float, float]:
+    if text[4:5] == "-" == text[7:8]:
+        try:
+            key = microseconds(datetime.fromisoformat(text))
+            return key, key
+        except ValueError:
+            pass
+    text = " ".join(text.lower().split())
+    match = next(filter(None, (re.fullmatch(spelling, text) for spelling in _SPELLINGS)), None)
+    if match is None:
+        return np.nan, np.nan
+    parts = match.groupdict()
+    if "mark" not in parts:
+        month = _MONTHS.get(parts["month"]) or int(parts["month"])
+        return (_key(parts, int(parts.get("day", 1)), month),) * 2
+    if parts["mark"] == "." and len(parts["first"] + parts["next"] + parts["year"]) < 6:
+        return np.nan, np.nan  # 1.2.10 is a version.
+    first, second = int(parts["first"]), int(parts["next"])
+    return _key(parts, first, second), _key(parts, second, first)
+
+
+def _key(parts: dict[str, str], day: int, month: int) -> float:
+    year, hour, minute, second, hours, minutes = (
+        int(parts[name] or 0) for name in ("year", "hour", "minute", "second", "hours", "minutes")
+    )
+    if len(parts["year"]) == 2:
+        year += 2000 if year < _CENTURY_PIVOT else 1900
+    if parts["half"]:
+        hour = hour % 12 + (12 if parts["half"] == "p" else 0)
+    fraction = int((parts["fraction"] or "").ljust(6, "0")[:6])
+    offset = (hours * 60 + minutes) * (-60_000_000 if parts["sign"] == "-" else 60_000_000)
+    try:
+        return microseconds(datetime(year, month, day, hour, minute, second, fraction)) - offset
+    except ValueError:
+        return np.nan
+
+
+def settle(reading: DateText, name: str, origin: Origin, trained: bool | None = None) -> Moments:
+    labels, by_day, by_month = reading.labels, reading.day_first, reading.month_first
+    differing = np.flatnonzero((by_day != by_month) & ~(np.isnan(by_day) & np.isnan(by_month)))
+    if not len(differing):
+        return Moments(labels.spread(by_day), origin.day_first)
+
+    def complain(position: int, problem: str) -> Exception:
+        message = f"{quoted(labels.values[position])} in column {quoted(name)} {problem}"
+        return origin.error(message, labels.first_row(position))
+
+    example = labels.values[differing[0]]
+    needs_day, needs_month = differing[np.isnan(by_month[differing])], differing[np.isnan(by_day[differing])]
+    if len(needs_day) and len(needs_month):
+        other = f"{quoted(labels.values[needs_day[0]])} on {origin.place_of(labels.first_row(needs_day[0]))}"
+        raise complain(
+            needs_month[0], f"has the month first, but {other} has the day first. Write them alike."
+        )
+    day_first = trained if origin.day_first is None else origin.day_first
+    if day_first is None and re.match(r"\s*\d\d-\d\d-\d\d\b", example):
+        raise complain(differing[0], f"may begin with the day, the month or the year. {_REMEDY}")
+    if len(proof := np.concatenate([needs_day, needs_month])):
+        day_first = bool(len(needs_day))
+        if origin.day_first not in (None, day_first):
+            raise complain(
+                proof[0], f"cannot have the {'month' if day_first else 'day'} first, as was asked."
+            )
+    elif day_first is None:
+        # No country writes 01.02.2024 with the month first.
+        if not all(re.match(r"\s*\d+\.", labels.values[position]) for position in differing):
+            raise complain(differing[0], f"may have the day or the month first. {_REMEDY}")
+        day_first = True
+    origin.note(f"Dates in {quoted(name)} have the {'day' if day_first else 'month'} first.")
+    return Moments(labels.spread(by_day if day_first else by_month), day_first)

@@ -1,0 +1,196 @@
+"""From the user's array or frame to a `Table`: with a new schema for training, or under a stored one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from glasswood.data.cells import any_nan
+from glasswood.data.columns import KindChoice, follow_column, learn_column, needs_wide_keys
+from glasswood.data.inputs import Inputs, default_names, inputs_of, vector_of
+from glasswood.data.origin import Origin, find_name, match_name, quoted_list, warn
+from glasswood.data.schema import Column, Schema
+from glasswood.data.table import Table
+from glasswood.data.target import Task, follow_target, learn_target, weights_of
+from glasswood.errors import DataError, OptionError
+
+_IN_MEMORY = Origin()
+_ONE_BLANK = np.array(np.nan).tobytes()
+
+
+def training_table(
+    X: Any,
+    y: Any,
+    *,
+    task: Task | None = None,
+    sample_weight: Any = None,
+    kinds: Mapping[str, KindChoice] | None = None,
+    ignore: Sequence[str] = (),
+    notes: list[str] | None = None,
+    origin: Origin = _IN_MEMORY,
+) -> Table:
+    """Infer a schema and encode the rows under it. What was left out or merged is appended to `notes`.
+
+    >>> table = training_table([["sunny", 30], ["rain", 12], ["Sunny ", 25]], ["no", "yes", "no"])
+    >>> table.schema.columns[0].categories, table.schema.target.classes
+    (('Sunny', 'rain'), ('no', 'yes'))
+    """
+    origin = origin if notes is None else replace(origin, notes=notes)
+    inputs = inputs_of(X)
+    for size, noun in ((inputs.n_columns, "feature"), (inputs.n_rows, "sample")):
+        if not size:
+            shape = (inputs.n_rows, inputs.n_columns)
+            raise origin.error(f"Found 0 {noun}(s) (shape={shape}) while a minimum of 1 is required.")
+    if y is None:
+        raise DataError("Training requires y to be passed, but the target y is None.")
+    weights = _weights(sample_weight, inputs.n_rows, origin)
+    target, targets, rows = learn_target(*vector_of(y, "y", inputs.n_rows), task, weights, origin)
+
+    names = inputs.names or default_names(inputs.n_columns)
+    ignored = {find_name(name, names, origin) for name in ([ignore] if isinstance(ignore, str) else ignore)}
+    chosen = {find_name(name, names, origin): kind for name, kind in (kinds or {}).items()}
+    if len(ignored) == len(names):
+        raise OptionError("Every column is ignored. Leave at least one to learn from.")
+    matrix = inputs.matrix
+    all_numeric = all(isinstance(kind, str) and kind == "numeric" for kind in chosen.values())
+    if matrix is not None and all_numeric and not needs_wide_keys(matrix):
+        columns, keys = _numeric_matrix(matrix if rows is None else matrix[rows], ignored)
+    else:
+        learned = [
+            learn_column(inputs.cells(index, name), name, chosen.get(index), rows, origin)
+            for index, name in enumerate(names)
+            if index not in ignored
+        ]
+        columns, keys = tuple(column for column, _ in learned), [keys for _, keys in learned]
+    schema = Schema(columns, target, tuple(sorted(ignored)))
+    return Table(schema, keys, len(targets), targets, _weights_in(rows, weights), rows)
+
+
+def _weights(sample_weight: Any, n_rows: int, origin: Origin) -> np.ndarray | None:
+    if sample_weight is None:
+        return None
+    if isinstance(sample_weight, int | float):
+        sample_weight = np.full(n_rows, sample_weight)
+    return weights_of(*vector_of(sample_weight, "sample_weight", n_rows), origin)
+
+
+def _weights_in(rows: np.ndarray | None, weights: np.ndarray | None) -> np.ndarray | None:
+    if rows is None or weights is None:
+        return weights
+    return None if (weights[rows] == 1).all() else weights[rows]
+
+
+@lru_cache(maxsize=8)
+def _unnamed_columns(n_columns: int) -> tuple[Column, ...]:
+    return tuple(Column(name, "numeric") for name in default_names(n_columns))
+
+
+def _numeric_matrix(matrix: Any, ignored: set[int]) -> tuple[tuple[Column, ...], Any]:
+    """A matrix of numbers is its own keys."""
+    columns = _unnamed_columns(matrix.shape[1])
+    if ignored:
+        kept = [index for index in range(len(columns)) if index not in ignored]
+        columns, matrix = tuple(columns[index] for index in kept), matrix[:, kept]
+    is_dense = isinstance(matrix, np.ndarray)
+    if matrix.dtype.kind == "f" and any_nan(matrix if is_dense else matrix.data):
+        in_columns = (
+            np.flatnonzero(np.isnan(matrix.min(axis=0)))
+            if is_dense
+            else matrix.indices[np.isnan(matrix.data)]
+        )
+        blank = set(in_columns.tolist())
+        columns = tuple(
+            Column(column.name, "numeric", has_blanks=True) if index in blank else column
+            for index, column in enumerate(columns)
+        )
+    return columns, matrix.astype(np.float64, copy=False)
+
+
+def encode(
+    X: Any,
+    schema: Schema,
+    *,
+    y: Any = None,
+    columns: Sequence[int] | None = None,
+    sample_weight: Any = None,
+    origin: Origin = _IN_MEMORY,
+) -> Table:
+    """New rows under a stored schema. Only `columns` (by default all) must be present, and are encoded."""
+    inputs = inputs_of(X, series_is_row=True)
+    used = range(len(schema.columns)) if columns is None else columns
+    keys = _keys(inputs, schema, used, origin)
+    if y is None and sample_weight is None:
+        return Table(schema, keys, inputs.n_rows)
+    weights = _weights(sample_weight, inputs.n_rows, origin)
+    if y is None:
+        targets, rows = None, None if weights is None or weights.all() else np.flatnonzero(weights)
+    else:
+        targets, rows = follow_target(vector_of(y, "y", inputs.n_rows)[0], schema.target, weights, origin)
+    table = Table(schema, keys, inputs.n_rows)
+    return replace(table if rows is None else table.take(rows), y=targets, weights=_weights_in(rows, weights))
+
+
+def _keys(inputs: Inputs, schema: Schema, used: Sequence[int], origin: Origin) -> Any:
+    columns = schema.columns
+    places = (
+        _places_by_position(inputs, schema)
+        if inputs.names is None
+        else _places_by_name(inputs, schema, used, origin)
+    )
+    if inputs.matrix is not None and all(
+        columns[at].kind == "numeric" and not columns[at].wide for at in used
+    ):
+        matrix = inputs.matrix if inputs.n_columns == len(columns) else inputs.matrix[:, places]
+        return matrix.astype(np.float64, copy=False)
+    if origin.file and {".", ","} <= {column.decimal_mark for column in columns}:
+        # Training's columns disagreed on the mark, so one column says nothing about another.
+        origin = replace(origin, decimal_elsewhere=_IN_MEMORY.decimal_elsewhere)
+    keys = [np.ndarray(inputs.n_rows, np.float64, _ONE_BLANK, strides=(0,))] * len(columns)
+    unseen: list[str] = []
+    for index in used:
+        column = columns[index]
+        keys[index] = follow_column(inputs.cells(places[index], column.name), column, origin, unseen)
+    if unseen:
+        warn(
+            f"{origin.file + ': ' if origin.file else ''}Training never saw some categories: {'; '.join(unseen)}. "
+            'Those rows take the fallback: see "unseen categories" in docs/reference.md.'
+        )
+    return keys
+
+
+def _places_by_position(inputs: Inputs, schema: Schema) -> Sequence[int]:
+    width = len(schema.columns)
+    if inputs.n_columns == width:
+        return range(width)
+    if inputs.n_columns == width + len(schema.ignored):
+        return sorted(set(range(inputs.n_columns)) - set(schema.ignored))
+    raise DataError(
+        f"X has {inputs.n_columns} features, but the model is expecting {width + len(schema.ignored)} features "
+        "as input. Give the training columns in their order, or a frame with their names."
+    )
+
+
+def _places_by_name(inputs: Inputs, schema: Schema, used: Sequence[int], origin: Origin) -> Any:
+    names = inputs.names or ()
+    place_of = {name: place for place, name in enumerate(names)}
+    places = {index: place_of.get(schema.columns[index].name) for index in used}
+    if None not in places.values():
+        return places
+    trained = {column.name for column in schema.columns}
+    # A column that has its own place in the model cannot also stand in for a look-alike.
+    spare = [name for name in names if name not in trained]
+    for index in [index for index, place in places.items() if place is None]:
+        match = match_name(schema.columns[index].name, spare)
+        places[index] = None if match is None else place_of[spare[match]]
+    missing = [schema.columns[index].name for index, place in places.items() if place is None]
+    if not missing:
+        return places
+    was_unnamed = trained <= set(default_names(len(trained) + len(schema.ignored)))
+    if was_unnamed and len(spare) == len(names) and not origin.file:
+        return _places_by_position(inputs, schema)
+    raise origin.error(
+        f"The model uses the column{'s' * (len(missing) > 1)} {quoted_list(missing)}, which the data lacks. "
+        f"It has {quoted_list(names) or 'no columns'}."
+    )

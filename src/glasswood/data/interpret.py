@@ -1,0 +1,156 @@
+"""What a column of text holds: numbers, dates or categories."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from glasswood.data import dates, numbers
+from glasswood.data.cells import Cells, Labels, Moments, Numbers, Text, as_labels
+from glasswood.data.origin import DecimalMark, Origin, counted, listed, quoted, quoted_list
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SAMPLE = 12
+
+
+def interpret(cells: Cells, name: str, origin: Origin) -> Numbers | Moments | Labels:
+    """Typed cells pass through. Text becomes numbers or dates where nearly all of it reads so."""
+    if isinstance(cells, Numbers | Moments):
+        return cells
+    tried = isinstance(cells, Text) and _mostly(
+        numbers.looks_like_number, cells.series.head(_SAMPLE).to_list()
+    )
+    if tried and (found := _numbers_if_they_fit(_series(cells), name, origin)):
+        return found
+    labels = as_labels(cells)
+    if labels.declared or labels.stored_as != "text":
+        return labels
+    if not any(map(str.strip, labels.values)):
+        return Numbers(np.full(len(labels.codes), np.nan))
+    sample = labels.values[:: len(labels.values) // _SAMPLE + 1]
+    if not tried and _mostly(numbers.looks_like_number, sample):
+        return _numbers_if_they_fit(_series(cells), name, origin) or labels
+    if _mostly(dates.looks_like_date, sample):
+        reading = dates.read_dates(labels)
+        gaps = _Gaps(_series(cells), reading.unread)
+        if gaps.are_few(labels.spread(np.fmax(reading.day_first, reading.month_first))):
+            gaps.report(name, "date", origin)
+            return dates.settle(reading, name, origin)
+    return labels
+
+
+def as_numbers(
+    cells: Cells, name: str, origin: Origin, trained: DecimalMark | None = None, *, strict: bool = False
+) -> Numbers:
+    """Cells that must be numbers. Other text is reported and left blank, or with `strict` is an error."""
+    if isinstance(cells, Numbers):
+        return cells
+    if isinstance(cells, Moments):
+        raise origin.error(f"Column {quoted(name)} holds dates where numbers are needed.")
+    if isinstance(cells, Labels) and (cells.stored_as != "text" or not cells.values):
+        return Numbers(cells.spread(map(float, cells.values)))
+    reading = numbers.read_numbers(_series(cells))
+    if len(reading.unread):
+        _Gaps(reading.text, reading.unread).report(name, "number", origin, strict=strict)
+    return numbers.settle(reading, name, origin, trained)
+
+
+def as_moments(cells: Cells, name: str, origin: Origin, trained: bool | None = None) -> Moments:
+    """Cells that must be dates. Other text is reported and left blank."""
+    if isinstance(cells, Moments):
+        return cells
+    labels = as_labels(cells)
+    if labels.stored_as != "text":
+        labels = Labels(labels.codes, [_dashed(value, name, origin) for value in labels.values])
+    else:
+        labels = Labels(labels.codes, [_dashed(v, name, origin) if v.isdigit() else v for v in labels.values])
+    reading = dates.read_dates(labels)
+    if len(unread := reading.unread):
+        _Gaps(_series(labels), unread).report(name, "date", origin)
+    return dates.settle(reading, name, origin, trained)
+
+
+def _dashed(number: str | float, name: str, origin: Origin) -> str:
+    """20240131 is a date only in a column that is known to hold dates."""
+    digits = str(number).removesuffix(".0")
+    if len(digits) != 8:
+        raise origin.error(
+            f"Column {quoted(name)} holds {quoted(digits)} where a date is needed. Write dates as 2024-01-31."
+        )
+    return f"{digits[:4]}-{digits[4:6]}-{digits[6:]}"
+
+
+def _mostly(test: Callable[[str], bool], sample: list[str | None]) -> bool:
+    filled = [text for text in sample if text and not numbers.is_blank_word(text)]
+    return 2 * sum(map(test, filled)) >= len(filled) > 0
+
+
+def _series(cells: Text | Labels) -> pl.Series:
+    import polars as pl
+
+    if isinstance(cells, Text):
+        return cells.series
+    return pl.Series([*cells.values, None], dtype=pl.String).gather(cells.codes % (len(cells.values) + 1))
+
+
+def _numbers_if_they_fit(text: pl.Series, name: str, origin: Origin) -> Numbers | None:
+    reading = numbers.read_numbers(text)
+    if reading.numbers.decimal_mark is None and numbers.are_codes(text):
+        return None
+    if len(reading.unread):
+        gaps = _Gaps(text, reading.unread)
+        if not gaps.are_few(reading.numbers.floats()):
+            return None
+        gaps.report(name, "number", origin)
+    return numbers.settle(reading, name, origin)
+
+
+class _Gaps:
+    """The cells of a number or date column that did not read: words for "no value", and strays."""
+
+    def __init__(self, text: pl.Series, rows: np.ndarray) -> None:
+        self.text = text
+        unread = as_labels(Text(text.gather(rows)))
+        is_stray = [not numbers.is_blank_word(word) for word in unread.values]
+        self.stray_rows = rows[unread.spread(is_stray, False)]
+        self.n_stray_words = sum(is_stray)
+        is_marker = [
+            not stray and bool(word.strip()) for word, stray in zip(unread.values, is_stray, strict=True)
+        ]
+        self.markers = [word for word, marker in zip(unread.values, is_marker, strict=True) if marker]
+        self.n_marked = int(unread.spread(is_marker, False).sum())
+
+    def are_few(self, keys: np.ndarray) -> bool:
+        """Whether the strays are slips among numbers, and not categories as in 2, 3, 4, "more"."""
+        n_strays = len(self.stray_rows)
+        if not n_strays:
+            return True
+        read = keys[~np.isnan(keys)]
+        if n_strays <= max(1, len(read) // 500):
+            return len(read) >= 4
+        n_distinct = len(np.unique(read))
+        return (n_distinct > 10 and 20 * n_strays <= len(read)) or (
+            n_distinct > 20 and self.n_stray_words <= 3 and n_strays <= len(read)
+        )
+
+    def report(self, name: str, noun: str, origin: Origin, *, strict: bool = False) -> None:
+        if self.markers:
+            cells = counted(self.n_marked, "cell")
+            origin.note(f"In {quoted(name)}, {quoted_list(self.markers)} was read as blank ({cells}).")
+        if not len(self.stray_rows):
+            return
+        if strict:
+            row = int(self.stray_rows[0])
+            raise origin.error(f"{quoted(self.text[row])} in column {quoted(name)} is not a {noun}.", row)
+        examples = (
+            f"{quoted(self.text[int(row)])} on {origin.place_of(int(row))}" for row in self.stray_rows
+        )
+        n_strays = len(self.stray_rows)
+        origin.alert(
+            f"{origin.file + ': ' if origin.file else ''}Column {quoted(name)} holds {noun}s, so "
+            f"{counted(n_strays, 'other value')} counted as blank: {listed(examples, n_strays)}."
+        )

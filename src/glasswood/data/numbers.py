@@ -1,0 +1,206 @@
+"""Numbers as people write them: 1,5 and 1.200,50 and $3 and 12%."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from glasswood.data.cells import Numbers
+from glasswood.data.origin import DecimalMark, Origin, quoted, quoted_list
+
+if TYPE_CHECKING:
+    import polars as pl
+
+BLANK_WORDS = frozenset(
+    [
+        "",
+        "na",
+        "n/a",
+        "n.a.",
+        "#n/a",
+        "<na>",
+        "nan",
+        "nat",
+        "null",
+        "none",
+        "\\n",
+        "?",
+        ".",
+        "-",
+        "--",
+        "–",
+        "—",
+    ]
+)
+"""Among numbers and dates these mean "no value". Among other words they are categories."""
+
+_UNIT = r"(?:R|US|A|C|NZ|HK)?\$|[€£¥￥₹₩₽₺₪₫฿%]|EUR|USD|GBP|CHF|JPY|CNY|zł|kr\.?|Kč"
+_DECORATED = rf"^([+-]?)\s*(?:{_UNIT})?\s*([+-]?[\d.,](?:.*[\d.])?)\s*(?:{_UNIT})?$"
+_NUMBER_LIKE = re.compile(
+    rf"[-+−(\s]*(?:(?:{_UNIT})?[-+−\s]*[.,]?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?(?:{_UNIT})?|(?i:inf|infinity))[-)\s]*"
+)
+
+
+def _pattern(mark: str, group: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}"
+    spaced = r"[1-9]\d{0,2}(?:[\s'’]\d{3})+"
+    return rf"^[+-]?(?:(?:\d+|{grouped}|{spaced})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?$"
+
+
+_WITH_POINT, _WITH_COMMA = _pattern(".", ","), _pattern(",", ".")
+_EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+_HEAD = 50
+
+
+@dataclass
+class NumberText:
+    """A text column read as numbers, before any doubt about the decimal mark is settled."""
+
+    text: pl.Series
+    numbers: Numbers
+    unread: np.ndarray
+    """Rows that hold something other than a number."""
+    doubtful: np.ndarray = field(default_factory=lambda: np.empty(0, np.intp))
+    """Rows such as 1,234 that the rest of the column does not settle."""
+    units: list[str] = field(default_factory=list)
+
+
+def is_blank_word(text: str) -> bool:
+    return text.strip().lower() in BLANK_WORDS
+
+
+def looks_like_number(text: str) -> bool:
+    return len(text) < 400 and _NUMBER_LIKE.fullmatch(text) is not None
+
+
+def decimal_mark_in(cells: Iterable[str]) -> DecimalMark | None:
+    """The mark that these cells prove, if they agree."""
+    marks: set[DecimalMark] = set()
+    for cell in filter(looks_like_number, cells):
+        digits = re.sub(_UNIT, "", cell).strip()
+        point, comma = re.match(_WITH_POINT, digits), re.match(_WITH_COMMA, digits)
+        if bool(point) != bool(comma):
+            marks.add("." if point else ",")
+    return marks.pop() if len(marks) == 1 else None
+
+
+def are_codes(text: pl.Series) -> bool:
+    """Whether reading digits as numbers would lose something: a leading zero, or the end of a long code."""
+    return bool(text.str.contains(r"^\s*(?:0\d+|\d{20,})\s*$").any())
+
+
+def read_numbers(text: pl.Series) -> NumberText:
+    return _read_plain(text) or _read_decorated(text, None)
+
+
+def _read_plain(text: pl.Series) -> NumberText | None:
+    """The usual column, in one cast."""
+    import polars as pl
+
+    head = [cell for cell in text.head(_HEAD).to_list() if cell]
+    if any("," in cell for cell in head):
+        return None
+    if head and head[-1] != head[-1].strip():
+        text = text.str.strip_chars()
+    floats = text.cast(pl.Float64, strict=False)
+    unread = np.empty(0, np.intp)
+    if floats.null_count() > text.null_count():
+        unread = _rows(floats.is_null() & text.is_not_null())
+        if any(map(looks_like_number, text.gather(unread).unique().to_list())):
+            return None
+    if any("." in cell and looks_like_number(cell) and not re.match(_EITHER_WAY, cell) for cell in head):
+        return NumberText(text, Numbers(floats.to_numpy(), decimal_mark="."), unread)
+    numbers = _integers_if_whole(text, floats)
+    if numbers.are_integers:
+        return NumberText(text, numbers, unread)
+    dotted = text.str.contains(".", literal=True) & floats.is_not_null()
+    if dotted.any() and text.filter(dotted).str.contains(_EITHER_WAY).all():
+        return None
+    numbers.decimal_mark = "." if dotted.any() else None
+    return NumberText(text, numbers, unread)
+
+
+def _rows(mask: pl.Series) -> np.ndarray:
+    return mask.arg_true().to_numpy().astype(np.intp)
+
+
+def _integers_if_whole(digits: pl.Series, floats: pl.Series) -> Numbers:
+    import polars as pl
+
+    integers, values = digits.cast(pl.Int64, strict=False), floats.to_numpy()
+    if not integers.null_count():
+        return Numbers(integers.to_numpy())
+    blank = np.isnan(values)
+    if integers.null_count() > blank.sum() or blank.all():
+        return Numbers(values)
+    return Numbers(integers.fill_null(0).to_numpy(), blank)
+
+
+def _read_decorated(text: pl.Series, mark: DecimalMark | None) -> NumberText:
+    import polars as pl
+
+    bare, units = text.str.strip_chars(), []
+    if bare.str.contains(r"[^\d.,eE+-]|-$").any():
+        units = bare.str.extract(f"({_UNIT})").drop_nulls().unique().sort().to_list()
+        # Accountants write a negative amount as (5) or 5-.
+        bare = bare.str.replace("−", "-").str.replace(r"^\((.*)\)$|^(.*\d)-$", "-${1}${2}")
+        bare = bare.str.replace(_DECORATED, "${1}${2}")
+    point, comma = (bare.str.contains(pattern).fill_null(False) for pattern in (_WITH_POINT, _WITH_COMMA))
+    only_point, only_comma = (point & ~comma).any(), (comma & ~point).any()
+    if only_point != only_comma:
+        mark = "." if only_point else ","
+    doubtful = np.empty(0, np.intp) if mark else _rows(bare.str.contains(_EITHER_WAY))
+    by_comma = comma if mark == "," else comma & ~point
+    digits = bare.str.replace_all(r"[.\s'’]", "").str.replace(",", ".", literal=True)
+    digits = digits.zip_with(by_comma, bare.str.replace_all(r"[,\s'’]", "").zip_with(point, bare))
+    if "%" in units:
+        # An exponent, not a division, so that 7% is exactly the number written 0.07.
+        digits = (digits + "e-2").zip_with(text.str.contains("%", literal=True).fill_null(False), digits)
+    floats = digits.cast(pl.Float64, strict=False)
+    numbers = _integers_if_whole(digits, floats)
+    numbers.decimal_mark = mark
+    return NumberText(text, numbers, _rows(floats.is_null() & text.is_not_null()), doubtful, units)
+
+
+def settle(reading: NumberText, name: str, origin: Origin, trained: DecimalMark | None = None) -> Numbers:
+    """The numbers, once an option, the training file or the other columns have settled the decimal mark."""
+    numbers = reading.numbers
+    if len(reading.doubtful):
+        row = int(reading.doubtful[0])
+        mark = _mark_from_outside(reading.text[row], origin, trained)
+        if mark is None:
+            remedy = "Say which with --decimal , or --decimal . (in Python, read_table's decimal option)."
+            raise origin.error(
+                f"{quoted(reading.text[row])} in column {quoted(name)} may have a decimal mark or a "
+                f"thousands separator. {remedy}",
+                row,
+            )
+        numbers = _read_decorated(reading.text, mark).numbers
+        if mark not in reading.text[row]:
+            origin.note(
+                f"In {quoted(name)}, {quoted(reading.text[row])} was read as {numbers.values[row]:g}."
+            )
+    elif numbers.decimal_mark == ",":
+        origin.note(f"{quoted(name)} has decimal commas.")
+    if "%" in reading.units:
+        origin.note(f"In {quoted(name)}, percentages were read as fractions: 12% is 0.12.")
+    if len(reading.units) > 1:
+        origin.alert(
+            f"Column {quoted(name)} mixes the units {quoted_list(reading.units)}. None was converted."
+        )
+    return numbers
+
+
+def _mark_from_outside(example: str, origin: Origin, trained: DecimalMark | None) -> DecimalMark | None:
+    if origin.decimal:
+        return origin.decimal
+    elsewhere = origin.decimal_elsewhere()
+    if trained and elsewhere and trained != elsewhere:
+        return None
+    # Files with decimal commas are nearly always separated by semicolons, and almost never by commas.
+    has_point = origin.separator == "," or (origin.separator != ";" and "," not in example)
+    return trained or elsewhere or ("." if has_point else None)
