@@ -56,6 +56,8 @@ class Evaluation(Record, frozen=True):
     """False when the scored rows helped to shape the model, as after an edit."""
     confusion: tuple[tuple[float, ...], ...] = ()
     """A row for each true class, a column for each predicted one."""
+    unseen: tuple[float, ...] = ()
+    """What was predicted for rows of a class that training never saw: one more row of `confusion`."""
     curves: tuple[ClassCurves, ...] = ()
     r2: float | None = None
     mae: float | None = None
@@ -111,3 +113,5 @@ class Training(Record, frozen=True):
     size_curve: SizeCurve | None = None
     stability: Stability | None = None
     edits: tuple[str, ...] = ()
+    prior: tuple[float, ...] = ()
+    """Each class's share of the training rows before any class weights, or their mean: the baseline."""

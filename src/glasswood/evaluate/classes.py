@@ -1,0 +1,47 @@
+"""Each class's figures, from a confusion matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glasswood.models.intervals import share_interval
+from glasswood.models.results import Evaluation
+
+
+@dataclass(frozen=True)
+class ClassFigures:
+    """A share is None where there was nothing to divide by."""
+
+    position: int
+    support: float
+    """The weight of the rows that are of this class."""
+    predicted: float
+    """The weight of the rows that were said to be."""
+    recall: float | None
+    recall_interval: tuple[float, float]
+    precision: float | None
+    f1: float | None
+
+
+def class_figures(evaluation: Evaluation) -> list[ClassFigures]:
+    """One item a class, in the order of the schema. Regression has none."""
+    if not evaluation.confusion:
+        return []
+    confusion = np.array(evaluation.confusion)
+    supports = confusion.sum(axis=1)
+    predictions = confusion.sum(axis=0) + (evaluation.unseen or 0)
+    # Heavy weights add no evidence: intervals count rows.
+    rows_a_weight = evaluation.n_rows / float(predictions.sum())
+    totals = zip(confusion.diagonal().tolist(), supports.tolist(), predictions.tolist(), strict=True)
+    return [
+        ClassFigures(
+            position,
+            support,
+            predicted,
+            recall=hits / support if support else None,
+            recall_interval=share_interval(hits * rows_a_weight, support * rows_a_weight),
+            precision=hits / predicted if predicted else None,
+            f1=2 * hits / (support + predicted) if support + predicted else None,
+        )
+        for position, (hits, support, predicted) in enumerate(totals)
+    ]

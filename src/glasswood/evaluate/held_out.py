@@ -1,0 +1,75 @@
+"""A model's answers on some rows, beside the truth and the baseline's answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from glasswood.data.table import Table
+from glasswood.evaluate.folds import Splits
+from glasswood.models.model import Model
+from glasswood.models.tree import MEAN
+from glasswood.models.tree_model import TreeModel
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """The arrays have an item for each row."""
+
+    positions: np.ndarray
+    truth: np.ndarray
+    """As `Table.y`; -1 is a class that training never saw."""
+    weights: np.ndarray
+    values: np.ndarray
+    """As `Model.values`."""
+    priors: np.ndarray
+    """The same for the constant model of the training side."""
+    clusters: np.ndarray | None = None
+
+    @staticmethod
+    def of(model: Model, table: Table, prior: np.ndarray, n_jobs: int | None = None) -> HeldOut:
+        values = model.values(table, n_jobs)
+        priors = np.broadcast_to(prior, values.shape)
+        return HeldOut(table.positions, table.targets, table.row_weights, values, priors)
+
+    @staticmethod
+    def joined(parts: Sequence[HeldOut]) -> HeldOut:
+        names = ("positions", "truth", "weights", "values", "priors")
+        arrays = [np.concatenate([getattr(part, name) for part in parts]) for name in names]
+        return HeldOut(*arrays)
+
+
+def prior_of(table: Table) -> np.ndarray:
+    """Each class's share of the rows' weight, or their mean alone."""
+    shares = table.row_weights / table.row_weights.sum()
+    if table.schema.target.is_classification:
+        return np.bincount(table.targets, shares, len(table.schema.target.classes))
+    return np.array([np.sum(shares * table.targets)])
+
+
+def training_prior(model: Model) -> np.ndarray:
+    """`prior_of` the model's training table, as far as the model remembers it."""
+    if model.training.prior:
+        return np.array(model.training.prior)
+    parts = (
+        [(model.tree.stats[0], model.tree.weight[0])]
+        if isinstance(model, TreeModel)
+        else [(rule.stats, rule.weight) for rule in model.rules()]
+    )
+    stats, weights = (np.array(part) for part in zip(*parts, strict=True))
+    if model.schema.target.is_classification:
+        return stats.sum(axis=0) / stats.sum()
+    return np.array([np.average(stats[:, MEAN], weights=weights)])
+
+
+def cross_validate(
+    fit: Callable[[Table], Model], table: Table, splits: Splits, n_jobs: int | None = None
+) -> HeldOut:
+    """Each held-out row's answer from a model that `fit` made without it, in the order of the splits."""
+    parts = []
+    for training_rows, held_rows in splits:
+        training = table.take(training_rows)
+        parts.append(HeldOut.of(fit(training), table.take(held_rows), prior_of(training), n_jobs))
+    return HeldOut.joined(parts)

@@ -1,0 +1,74 @@
+"""Scores in words, for the terminal and the report alike. The result is plain text."""
+
+from glasswood.evaluate.held_out import training_prior
+from glasswood.models.model import Model
+from glasswood.models.results import Evaluation, Metric, Score, Stability
+from glasswood.models.wording import count_text, label_text, percent, rough_number, visible
+
+METRIC_NAMES: dict[Metric, str] = {"accuracy": "Accuracy", "cost": "Cost per row", "rmse": "RMSE"}
+
+NOT_INDEPENDENT = "This score is not independent: these rows shaped the model, so expect worse on new rows."
+
+
+def figure_text(metric: Metric, value: float) -> str:
+    if metric == "accuracy":
+        return percent(value, 1)
+    return f"{value:.3f}" if metric == "cost" and 0.1 <= abs(value) < 10 else rough_number(value)
+
+
+def interval_text(score: Score) -> str:
+    return f"{figure_text(score.metric, score.low)} to {figure_text(score.metric, score.high)}"
+
+
+def baseline_text(model: Model, metric: Metric) -> str:
+    """The constant guess that a score stands beside, such as `always predicting good`."""
+    if metric == "rmse":
+        return "always predicting the mean"
+    prior = training_prior(model)
+    position = model.decide(prior[None])[0] if metric == "cost" else prior.argmax()
+    return f"always predicting {label_text(model.schema.target.classes[position])}"
+
+
+def score_sentence(model: Model, score: Score) -> str:
+    """How well the model does against the baseline."""
+    return (
+        f"{METRIC_NAMES[score.metric]} is {figure_text(score.metric, score.value)} "
+        f"(95% interval {interval_text(score)}), against {figure_text(score.metric, score.baseline)} "
+        f"for {baseline_text(model, score.metric)}."
+    )
+
+
+def verdict_sentence(score: Score) -> str:
+    """Whether the model beats the baseline, said plainly."""
+    if score.beats_baseline:
+        return "The model beats the baseline."
+    lead = (score.value - score.baseline) * (1 if score.metric == "accuracy" else -1)
+    if lead > 1e-9 * abs(score.baseline):
+        return "The model does not beat the baseline: its lead is small enough to be chance."
+    return "The model does not beat the baseline: a constant guess does at least as well."
+
+
+def method_text(evaluation: Evaluation) -> str:
+    """What was scored, such as `5-fold cross-validation, 1,000 rows`."""
+    return f"{visible(evaluation.method)}, {evaluation.n_rows:,} row{'s' * (evaluation.n_rows != 1)}"
+
+
+def caveats(evaluation: Evaluation) -> list[str]:
+    """What a reader must know before trusting the score."""
+    sentences = [] if evaluation.independent else [NOT_INDEPENDENT]
+    if evaluation.unseen:
+        unseen = count_text(sum(evaluation.unseen))
+        sentences.append(f"Rows of a class that training never saw ({unseen}) count as wrong.")
+    return sentences
+
+
+def stability_sentence(stability: Stability, is_classification: bool) -> str:
+    outcome = (
+        "decisions are the same" if is_classification else "predictions move by under 0.1 standard deviations"
+    )
+    return (
+        f"Regrown on {stability.resamples} random halves of the data, "
+        f"{percent(stability.same_root)} of trees test the same column first and "
+        f"{percent(stability.same_top)} the same columns in the top two levels; "
+        f"{percent(stability.same_decisions)} of {outcome}."
+    )
