@@ -19,7 +19,7 @@ from glasswood.models.results import Training
 
 if TYPE_CHECKING:
     from glasswood.explain import Explanation
-    from glasswood.models.rules import Rule
+    from glasswood.models.rules import Rules
 
 TIE = 1e-9
 """Classes this close in probability, or in cost relative to the largest cost, tie, and the first one wins."""
@@ -48,7 +48,7 @@ class Model(ABC):
         """A row for each row: the probability of each class, or the predicted number alone."""
 
     @abstractmethod
-    def rules(self) -> list[Rule]:
+    def rules(self) -> Rules:
         """The model as if-then rules."""
 
     def decisions(self, table: Table, n_jobs: int | None = None) -> np.ndarray:
@@ -101,6 +101,11 @@ class Model(ABC):
         from glasswood.report import report
 
         return report(self, data, **options)
+
+    def __str__(self) -> str:
+        from glasswood.models.outline import tree_text
+
+        return tree_text(self)
 
     def _repr_html_(self) -> str:
         from glasswood.report import notebook_html

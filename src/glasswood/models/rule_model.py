@@ -7,7 +7,7 @@ import numpy as np
 
 from glasswood.data.table import Table
 from glasswood.models.model import Model
-from glasswood.models.rules import Rule
+from glasswood.models.rules import Rule, Rules, readable
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -15,6 +15,10 @@ class RuleModel(Model):
     """The first rule whose conditions all hold decides. The last rule has none."""
 
     ordered_rules: tuple[Rule, ...]
+
+    @property
+    def n_rules(self) -> int:
+        return len(self.ordered_rules)
 
     @cached_property
     def used_columns(self) -> list[int]:
@@ -24,8 +28,9 @@ class RuleModel(Model):
         """The position of the rule that decides each row."""
         keys = {column: table.column(column) for column in self.used_columns}
         matches = np.full(table.n_rows, -1)
+        undecided = np.arange(table.n_rows)
         for position, rule in enumerate(self.ordered_rules):
-            rows = np.flatnonzero(matches < 0)
+            rows = undecided = undecided[matches[undecided] < 0]
             for condition in rule.conditions:
                 rows = rows[condition.holds(keys[condition.column][rows])]
             matches[rows] = position
@@ -34,8 +39,8 @@ class RuleModel(Model):
     def values(self, table: Table, n_jobs: int | None = None) -> np.ndarray:
         return np.array([rule.value for rule in self.ordered_rules])[self.first_matches(table)]
 
-    def rules(self) -> list[Rule]:
-        return list(self.ordered_rules)
+    def rules(self) -> Rules:
+        return readable(self, self.ordered_rules)
 
     def __repr__(self) -> str:
-        return f"<rule list for {self.schema.target.name!r}: {len(self.ordered_rules)} rules>"
+        return f"<rule list for {self.schema.target.name!r}: {self.n_rules} rules>"

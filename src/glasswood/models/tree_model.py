@@ -7,7 +7,7 @@ import numpy as np
 
 from glasswood.data.table import Table
 from glasswood.models.model import Model
-from glasswood.models.rules import Rule, tree_rules
+from glasswood.models.rules import Rules, readable, tree_rules
 from glasswood.models.traverse import Walker
 from glasswood.models.tree import Tree
 
@@ -54,8 +54,8 @@ class TreeModel(Model):
     def decisions(self, table: Table, n_jobs: int | None = None) -> np.ndarray:
         return self.walker.answers(table, self.node_decisions, self.decide, n_jobs)
 
-    def rules(self) -> list[Rule]:
-        return tree_rules(self.tree)
+    def rules(self) -> Rules:
+        return readable(self, tree_rules(self.tree))
 
     def __repr__(self) -> str:
         return f"<{self.training.learner} tree for {self.schema.target.name!r}: {self.n_leaves} leaves>"

@@ -1,0 +1,129 @@
+"""What a leaf or a rule predicts, and how well training supports it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from glasswood.data.schema import Label
+from glasswood.models.intervals import mean_interval, share_interval
+from glasswood.models.model import TIE, Model
+from glasswood.models.tree import MEAN, VARIANCE
+from glasswood.models.wording import count_text, label_text, percent, rough_number
+
+if TYPE_CHECKING:
+    from glasswood.models.tree_model import TreeModel
+
+THIN_BELOW = 10
+"""With fewer training rows than this, an outcome is marked as thin."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    prediction: Label
+    """A class as the user gave it, or a number."""
+    support: float
+    """The training rows, or their weight."""
+    coverage: float
+    """The support as a share of all training rows."""
+    low: float
+    high: float
+    """A 95% interval for `confidence` or, in regression, for the rows' mean."""
+    confidence: float | None = None
+    """The share of the rows that have the predicted class. None in regression, and without rows."""
+    probability: float | None = None
+    """The model's probability of the predicted class, which smoothing can set apart from `confidence`."""
+    likelier: Label | None = None
+    """The likeliest class, where costs made another the decision."""
+    deviation: float | None = None
+    """In regression, the rows' standard deviation."""
+
+    @property
+    def thin(self) -> bool:
+        return self.support < THIN_BELOW
+
+    @property
+    def by_cost(self) -> bool:
+        return self.likelier is not None
+
+    @property
+    def prediction_text(self) -> str:
+        return (
+            rough_number(float(self.prediction)) if self.probability is None else label_text(self.prediction)
+        )
+
+    @property
+    def interval_text(self) -> str:
+        """Empty where there are too few rows for an interval."""
+        if not self.support or math.isinf(self.high):
+            return ""
+        as_text = rough_number if self.probability is None else percent
+        return f"{as_text(self.low)} to {as_text(self.high)}"
+
+
+def describe(
+    model: Model,
+    stats: np.ndarray,
+    value: np.ndarray,
+    weight: float,
+    total: float,
+    decision: int | None = None,
+) -> Outcome:
+    """The outcome of a node or rule, `total` being the weight of all training rows.
+
+    `decision` asks about that class instead of the one that `value` decides.
+    """
+    weight, coverage = float(weight), float(weight / total) if total else 0.0
+    if not model.schema.target.is_classification:
+        variance = max(0.0, float(stats[VARIANCE]))
+        low, high = mean_interval(float(stats[MEAN]), variance, weight)
+        return Outcome(float(value[0]), weight, coverage, low, high, deviation=math.sqrt(variance))
+    classes = model.schema.target.classes
+    decision = int(model.decide(value[None])[0]) if decision is None else decision
+    hits = min(float(stats[decision]), weight)
+    outweighed = model.costs is not None and value[decision] < value.max() - TIE
+    return Outcome(
+        classes[decision],
+        weight,
+        coverage,
+        *share_interval(hits, weight),
+        confidence=hits / weight if weight else None,
+        probability=float(value[decision]),
+        likelier=classes[int(value.argmax())] if outweighed else None,
+    )
+
+
+def node_outcome(model: TreeModel, node: int) -> Outcome:
+    tree = model.tree
+    return describe(model, tree.stats[node], tree.value[node], tree.weight[node], tree.weight[0])
+
+
+def rows_text(weight: float) -> str:
+    count = count_text(weight)
+    return f"{count} row" if count == "1" else f"{count} rows"
+
+
+def support_text(outcome: Outcome) -> str:
+    """Such as `support 306 rows, confidence 65%, 95% interval 60% to 70%`."""
+    if not outcome.support:
+        return "no training rows"
+    parts = [f"support {rows_text(outcome.support)}"]
+    if outcome.confidence is not None:
+        parts.append(f"confidence {percent(outcome.confidence)}")
+    if outcome.interval_text:
+        parts.append(f"95% interval {outcome.interval_text}")
+    return ", ".join(parts)
+
+
+def marks(outcome: Outcome) -> list[str]:
+    """Short cautions, which `MARK_MEANINGS` spells out."""
+    return ["by cost"] * outcome.by_cost + ["thin"] * outcome.thin
+
+
+MARK_MEANINGS = {
+    "by cost": "not the likeliest class, but the decision with the lowest expected cost",
+    "thin": f"fewer than {THIN_BELOW} training rows",
+}

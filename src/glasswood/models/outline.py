@@ -1,0 +1,158 @@
+"""A model as plain text for the terminal: its tree, or its rules."""
+
+import heapq
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from rich.cells import cell_len
+
+from glasswood.models.conditions import branch_conditions
+from glasswood.models.model import Model
+from glasswood.models.outcome import MARK_MEANINGS, Outcome, marks, node_outcome
+from glasswood.models.rules import ReadableRule
+from glasswood.models.strays import stray_lines
+from glasswood.models.tree import Tree
+from glasswood.models.tree_model import TreeModel
+from glasswood.models.wording import condition_text, count_text, percent, rough_number, visible
+
+_LEVELS_A_SECTION = 12
+"""A deeper subtree starts again at the margin, or a chain's indentation would grow with its depth squared."""
+_CATEGORIES_NAMED = 8
+_WIDEST_BRANCH = 64
+"""After a longer branch, the figures go on a line of their own."""
+_LINES_AROUND_TREE = 5
+
+
+def tree_text(model: Model, max_lines: int | None = None) -> str:
+    """The tree, with each node's number and each leaf's figures. A rule list gives its rules.
+
+    Past `max_lines`, the subtrees with the fewest rows are folded into one line each.
+    """
+    if not isinstance(model, TreeModel):
+        return rules_text(model, max_lines)
+    tree = model.tree
+    room = None if max_lines is None else max(2, max_lines - _LINES_AROUND_TREE)
+    opened = _opened(tree, room)
+    lines, outcomes = _tree_lines(model, opened)
+    # Each pass folds more, to make up for the branches that took two lines.
+    allowance = room
+    while room and allowance and len(lines) > room + 1 and opened.sum() > 1:
+        allowance = max(1, min(allowance - 1, allowance * room // len(lines)))
+        opened = _opened(tree, allowance)
+        lines, outcomes = _tree_lines(model, opened)
+    notes = _legend(outcomes)
+    if room and (len(lines) > room + 1 or opened.sum() < tree.n_nodes - tree.n_leaves):
+        lines = lines[: room + 1]
+        notes.insert(0, f"This is the top of a tree of {tree.n_leaves:,} leaves.")
+    return "\n".join([*lines, *([""] if notes else []), *notes])
+
+
+def rules_text(model: Model, max_lines: int | None = None) -> str:
+    """If-then rules that give the model's answer for every row, with their support and confidence."""
+    rules = model.rules()
+    lines = []
+    if not isinstance(model, TreeModel) and len(rules) > 1:
+        lines += ["The first rule that applies decides.", ""]
+    for rule in rules:
+        lines += [*_rule_lines(rule), ""]
+    if isinstance(model, TreeModel) and (strays := stray_lines(model)):
+        lines += [*strays, ""]
+    lines += _legend((rule.outcome for rule in rules))
+    if max_lines is not None and len(lines) > max_lines:
+        lines = [*lines[: max(0, max_lines - 1)], f"… and so on, {len(rules):,} rules in all."]
+    return "\n".join(lines).rstrip("\n")
+
+
+def _rule_lines(rule: ReadableRule) -> Iterator[str]:
+    yield f"Rule {rule.number}  ({rule.evidence})"
+    for place, condition in enumerate(rule.conditions):
+        yield f"  {' and' if place else '  if'} {condition_text(rule.model.schema, condition)}"
+    yield f"  then {rule.conclusion}" if rule.conditions else f"  {rule.text}"
+
+
+def _legend(outcomes: Iterable[Outcome]) -> list[str]:
+    used = {mark for outcome in outcomes for mark in marks(outcome)}
+    return [f"{mark}: {meaning}." for mark, meaning in MARK_MEANINGS.items() if mark in used]
+
+
+def _opened(tree: Tree, room: int | None) -> np.ndarray:
+    """The nodes whose branches are shown: the root, then the heaviest that fit."""
+    if room is None:
+        return tree.n_children > 0
+    opened = np.zeros(tree.n_nodes, bool)
+    waiting, n_lines = [(0.0, 0)], 1
+    while waiting:
+        _, node = heapq.heappop(waiting)
+        n_children = int(tree.n_children[node])
+        if n_children and (node == 0 or n_lines + n_children <= room):
+            opened[node] = True
+            n_lines += n_children
+            for child in tree.children(node):
+                heapq.heappush(waiting, (-tree.weight[child], child))
+    return opened
+
+
+def _branches(model: TreeModel, opened: np.ndarray) -> Iterator[tuple[int, str, str, bool]]:
+    """In reading order: a node, its branch as drawn, the guides below it, and whether it ends the drawing."""
+    tree = model.tree
+    sections = deque([0])
+    while sections:
+        top = sections.popleft()
+        pending = [(top, f"node {top}, continued" if top else "all rows", "")]
+        while pending:
+            node, branch, guides = pending.pop()
+            if opened[node] and tree.depth[node] - tree.depth[top] == _LEVELS_A_SECTION:
+                sections.append(node)
+                yield node, f"{branch} (continued below)", guides, False
+                continue
+            yield node, branch, guides, not opened[node]
+            if opened[node]:
+                children = tree.children(node)
+                for child, condition in zip(children[::-1], branch_conditions(tree, node)[::-1], strict=True):
+                    joint, below = ("└─ ", "   ") if child == children[-1] else ("├─ ", "│  ")
+                    text = condition_text(model.schema, condition, _CATEGORIES_NAMED)
+                    pending.append((child, guides + joint + text, guides + below))
+
+
+def _tree_lines(model: TreeModel, opened: np.ndarray) -> tuple[list[str], list[Outcome]]:
+    tree, target = model.tree, model.schema.target
+    n_leaves = tree.summed_upward((tree.n_children == 0).astype(np.int64))
+    spread = "share" if target.is_classification else "± sd"
+    rows = [["node", "", f"  {visible(target.name)}", spread, "rows", ""]]
+    outcomes = []
+    for node, branch, guides, is_end in _branches(model, opened):
+        if not is_end:
+            rows.append([str(node), branch, "", "", "", ""])
+            continue
+        outcome = node_outcome(model, node)
+        if tree.n_children[node]:
+            figures = [f"… {n_leaves[node]:,} leaves", "", count_text(outcome.support), ""]
+        else:
+            outcomes.append(outcome)
+            answer = f"→ {outcome.prediction_text}"
+            figures = [answer, _spread_text(outcome), count_text(outcome.support), ", ".join(marks(outcome))]
+        if cell_len(branch) > _WIDEST_BRANCH:
+            rows += [[str(node), branch, "", "", "", ""], ["", guides, *figures]]
+        else:
+            rows.append([str(node), branch, *figures])
+    return _aligned(rows), outcomes
+
+
+def _spread_text(outcome: Outcome) -> str:
+    if outcome.deviation is not None and outcome.support:
+        return rough_number(outcome.deviation, 3)
+    return "" if outcome.confidence is None else percent(outcome.confidence)
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    """Node numbers and figures to the right of their columns, words to the left."""
+    with_figures = [row for row in rows if row[2]]
+    widths = [max(cell_len(row[place]) for row in with_figures) for place in range(len(rows[0]))]
+    widths[0] = max(len(row[0]) for row in rows)
+    lines = []
+    for row in rows:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        cells = (gaps[at] + cell if at in (0, 3, 4) else cell + gaps[at] for at, cell in enumerate(row))
+        lines.append("  ".join(cells).rstrip())
+    return lines
