@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -102,3 +102,13 @@ class Table:
             [self.keys[index] for index in columns] if isinstance(self.keys, list) else self.keys[:, columns]
         )
         return replace(self, schema=schema, keys=keys)
+
+    def without(self, columns: Collection[int]) -> Table:
+        """The other columns, under a schema that still reads arrays of the original width."""
+        if not columns:
+            return self
+        width, ignored = len(self.schema.columns), self.schema.ignored
+        places = sorted(set(range(width + len(ignored))) - set(ignored))
+        rest = self.select([index for index in range(width) if index not in columns])
+        ignored = tuple(sorted([*ignored, *(places[index] for index in columns)]))
+        return replace(rest, schema=Schema(rest.schema.columns, rest.schema.target, ignored))
