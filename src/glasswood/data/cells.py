@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from glasswood.data.origin import DecimalMark
+from glasswood.data.schema import MICROSECONDS_A_DAY
 
 if TYPE_CHECKING:
     import polars as pl
@@ -35,6 +36,12 @@ class Numbers:
         floats = self.values.astype(np.float64, copy=False)
         return floats if self.blank is None else np.where(self.blank, np.nan, floats)
 
+    def series(self) -> pl.Series:
+        import polars as pl
+
+        series = pl.Series(self.values, nan_to_null=True)
+        return series if self.blank is None else series.scatter(np.flatnonzero(self.blank), None)
+
     def take(self, rows: np.ndarray) -> Numbers:
         return Numbers(self.values[rows], None if self.blank is None else self.blank[rows], self.decimal_mark)
 
@@ -45,6 +52,16 @@ class Moments:
 
     keys: np.ndarray
     day_first: bool | None = None
+
+    @property
+    def has_time(self) -> bool:
+        return bool((self.keys % MICROSECONDS_A_DAY > 0).any())
+
+    def series(self) -> pl.Series:
+        import polars as pl
+
+        moments = pl.Series(self.keys, nan_to_null=True).cast(pl.Int64).cast(pl.Datetime("us"))
+        return moments if self.has_time else moments.cast(pl.Date)
 
     def take(self, rows: np.ndarray) -> Moments:
         return Moments(self.keys[rows], self.day_first)

@@ -12,7 +12,7 @@ from glasswood.data.cells import EXACT_IN_FLOAT, Cells, Labels, Moments, Numbers
 from glasswood.data.interpret import as_moments, as_numbers, interpret
 from glasswood.data.numbers import is_blank_word
 from glasswood.data.origin import Origin, counted, listed, quoted, quoted_list
-from glasswood.data.schema import MICROSECONDS_A_DAY, UNSEEN, Column, Kind, Label, wide_keys
+from glasswood.data.schema import UNSEEN, Column, Kind, Label, wide_keys
 from glasswood.errors import OptionError
 
 KindChoice = Kind | Sequence[Label]
@@ -26,21 +26,22 @@ def learn_column(
     cells: Cells, name: str, kind: KindChoice | None, rows: np.ndarray | None, origin: Origin
 ) -> tuple[Column, np.ndarray]:
     """The description and keys of a training column, of which `rows` are kept."""
-    typed = interpret(cells, name, origin) if kind is None else _as_kind(cells, name, kind, origin)
+    typed = as_kind(cells, name, kind, origin)
     if rows is not None:
         typed = typed.take(rows)
     if isinstance(typed, Numbers):
         return _numeric_column(typed, name, origin)
     if isinstance(typed, Moments):
         keys = typed.keys
-        has_time = bool((keys % MICROSECONDS_A_DAY > 0).any())
         return Column(
-            name, "date", has_blanks=any_nan(keys), has_time=has_time, day_first=typed.day_first
+            name, "date", has_blanks=any_nan(keys), has_time=typed.has_time, day_first=typed.day_first
         ), keys
     return _category_column(typed, name, kind, origin)
 
 
-def _as_kind(cells: Cells, name: str, kind: KindChoice, origin: Origin) -> Numbers | Moments | Labels:
+def as_kind(cells: Cells, name: str, kind: KindChoice | None, origin: Origin) -> Numbers | Moments | Labels:
+    if kind is None:
+        return interpret(cells, name, origin)
     if not isinstance(kind, str):
         return _in_given_order(as_labels(cells), name, kind, origin)
     if kind not in get_args(Kind):

@@ -10,7 +10,7 @@ import numpy as np
 from glasswood.data.cells import any_nan
 from glasswood.data.columns import KindChoice, follow_column, learn_column, needs_wide_keys
 from glasswood.data.inputs import Inputs, default_names, inputs_of, vector_of
-from glasswood.data.origin import Origin, find_name, match_name, quoted_list, warn
+from glasswood.data.origin import Origin, find_name, match_name, quoted_list
 from glasswood.data.schema import Column, Schema
 from glasswood.data.table import Table
 from glasswood.data.target import Task, follow_target, learn_target, weights_of
@@ -153,8 +153,8 @@ def _keys(inputs: Inputs, schema: Schema, used: Sequence[int], origin: Origin) -
         column = columns[index]
         keys[index] = follow_column(inputs.cells(places[index], column.name), column, origin, unseen)
     if unseen:
-        warn(
-            f"{origin.file + ': ' if origin.file else ''}Training never saw some categories: {'; '.join(unseen)}. "
+        origin.warn(
+            f"Training never saw some categories: {'; '.join(unseen)}. "
             'Those rows take the fallback: see "unseen categories" in docs/reference.md.'
         )
     return keys
@@ -167,8 +167,8 @@ def _places_by_position(inputs: Inputs, schema: Schema) -> Sequence[int]:
     if inputs.n_columns == width + len(schema.ignored):
         return sorted(set(range(inputs.n_columns)) - set(schema.ignored))
     raise DataError(
-        f"X has {inputs.n_columns} features, but the model is expecting {width + len(schema.ignored)} features "
-        "as input. Give the training columns in their order, or a frame with their names."
+        f"X has {inputs.n_columns} features, but the model is expecting {width + len(schema.ignored)} "
+        "features as input. Give the training columns in their order, or a frame with their names."
     )
 
 

@@ -129,9 +129,9 @@ def _from_sparse(X: Any) -> Inputs:
 def vector_of(values: Any, role: str, n_rows: int) -> tuple[Cells, str]:
     """The cells of a target or of weights, and their name if they have one, else `role`."""
     name = None
-    if is_instance(values, "polars", "DataFrame") or is_instance(values, "pandas", "DataFrame"):
-        if values.shape[1] == 1:
-            values = values[values.columns[0]]
+    is_frame = is_instance(values, "polars", "DataFrame") or is_instance(values, "pandas", "DataFrame")
+    if is_frame and values.shape[1] == 1:
+        values = values[values.columns[0]]
     if is_instance(values, "polars", "Series") or is_instance(values, "pandas", "Series"):
         name = values.name
     else:

@@ -99,12 +99,13 @@ def _series(cells: Text | Labels) -> pl.Series:
 
 def _numbers_if_they_fit(text: pl.Series, name: str, origin: Origin) -> Numbers | None:
     reading = numbers.read_numbers(text)
-    if reading.numbers.decimal_mark is None and numbers.are_codes(text):
+    gaps = _Gaps(text, reading.unread) if len(reading.unread) else None
+    if gaps and not gaps.are_few(reading.numbers.floats()):
         return None
-    if len(reading.unread):
-        gaps = _Gaps(text, reading.unread)
-        if not gaps.are_few(reading.numbers.floats()):
-            return None
+    if reading.numbers.decimal_mark is None and (code := numbers.code_among(text)):
+        origin.note(f"{quoted(name)} holds codes such as {quoted(code)}, so its values are categories.")
+        return None
+    if gaps:
         gaps.report(name, "number", origin)
     return numbers.settle(reading, name, origin)
 
@@ -151,6 +152,6 @@ class _Gaps:
         )
         n_strays = len(self.stray_rows)
         origin.alert(
-            f"{origin.file + ': ' if origin.file else ''}Column {quoted(name)} holds {noun}s, so "
+            f"Column {quoted(name)} holds {noun}s, so "
             f"{counted(n_strays, 'other value')} counted as blank: {listed(examples, n_strays)}."
         )

@@ -77,20 +77,27 @@ def looks_like_number(text: str) -> bool:
     return len(text) < 400 and _NUMBER_LIKE.fullmatch(text) is not None
 
 
-def decimal_mark_in(cells: Iterable[str]) -> DecimalMark | None:
-    """The mark that these cells prove, if they agree."""
+def decimal_mark_in(columns: Iterable[list[str]]) -> DecimalMark | None:
+    """The mark that the columns of numbers among these prove, if they agree."""
     marks: set[DecimalMark] = set()
-    for cell in filter(looks_like_number, cells):
-        digits = re.sub(_UNIT, "", cell).strip()
-        point, comma = re.match(_WITH_POINT, digits), re.match(_WITH_COMMA, digits)
-        if bool(point) != bool(comma):
-            marks.add("." if point else ",")
+    for cells in columns:
+        filled = {re.sub(_UNIT, "", cell).strip() for cell in cells if not is_blank_word(cell)}
+        forms = [(bool(re.match(_WITH_POINT, cell)), bool(re.match(_WITH_COMMA, cell))) for cell in filled]
+        if 10 * forms.count((False, False)) <= len(forms):
+            marks.update("." if point else "," for point, comma in forms if point != comma)
     return marks.pop() if len(marks) == 1 else None
 
 
-def are_codes(text: pl.Series) -> bool:
-    """Whether reading digits as numbers would lose something: a leading zero, or the end of a long code."""
-    return bool(text.str.contains(r"^\s*(?:0\d+|\d{20,})\s*$").any())
+def code_among(text: pl.Series) -> str | None:
+    """A cell that would lose something as a number: a leading zero, or the end of a long run of digits."""
+    codes = text.filter(text.str.contains(r"^\s*(?:0\d+|\d{20,})\s*$"))
+    if not len(codes):
+        return None
+    # Quantities padded to one width, such as 00000, 00043 and 00202, span several powers of ten.
+    digits = text.str.extract(r"^\s*(\d+)\s*$").drop_nulls().unique()
+    widths, magnitudes = digits.str.len_bytes(), digits.str.strip_chars_start("0").str.len_bytes()
+    is_padded = widths.n_unique() == 1 and widths[0] < 16 and magnitudes.n_unique() > 3 and len(digits) > 20
+    return None if is_padded else codes[0]
 
 
 def read_numbers(text: pl.Series) -> NumberText:
@@ -114,7 +121,7 @@ def _read_plain(text: pl.Series) -> NumberText | None:
             return None
     if any("." in cell and looks_like_number(cell) and not re.match(_EITHER_WAY, cell) for cell in head):
         return NumberText(text, Numbers(floats.to_numpy(), decimal_mark="."), unread)
-    numbers = _integers_if_whole(text, floats)
+    numbers = integers_if_whole(text, floats)
     if numbers.are_integers:
         return NumberText(text, numbers, unread)
     dotted = text.str.contains(".", literal=True) & floats.is_not_null()
@@ -128,7 +135,7 @@ def _rows(mask: pl.Series) -> np.ndarray:
     return mask.arg_true().to_numpy().astype(np.intp)
 
 
-def _integers_if_whole(digits: pl.Series, floats: pl.Series) -> Numbers:
+def integers_if_whole(digits: pl.Series, floats: pl.Series) -> Numbers:
     import polars as pl
 
     integers, values = digits.cast(pl.Int64, strict=False), floats.to_numpy()
@@ -161,7 +168,7 @@ def _read_decorated(text: pl.Series, mark: DecimalMark | None) -> NumberText:
         # An exponent, not a division, so that 7% is exactly the number written 0.07.
         digits = (digits + "e-2").zip_with(text.str.contains("%", literal=True).fill_null(False), digits)
     floats = digits.cast(pl.Float64, strict=False)
-    numbers = _integers_if_whole(digits, floats)
+    numbers = integers_if_whole(digits, floats)
     numbers.decimal_mark = mark
     return NumberText(text, numbers, _rows(floats.is_null() & text.is_not_null()), doubtful, units)
 

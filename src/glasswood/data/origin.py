@@ -1,6 +1,7 @@
 """Where a table came from: how to point at a row, what settles an ambiguous cell, and where remarks go."""
 
 import difflib
+import inspect
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -30,12 +31,12 @@ class Origin:
     """The mark that the file's other columns use. Working it out takes time, and is seldom needed."""
     notes: list[str] | None = None
 
-    def where(self, row: int) -> str:
-        return f"{self.file}, {self.place_of(row)}" if self.file else self.place_of(row)
-
     def error(self, message: str, row: int | None = None) -> DataError:
-        place = self.file if row is None else self.where(row)
+        place = ", ".join(filter(None, (self.file, None if row is None else self.place_of(row))))
         return DataError(f"{place}: {message}" if place else message)
+
+    def error_on(self, line: int, message: str) -> DataError:
+        return DataError(f"{self.file}, line {line}: {message}")
 
     def note(self, message: str) -> None:
         if self.notes is not None:
@@ -45,17 +46,14 @@ class Origin:
         """A note that must not be missed. Only a file's summary is sure to be read."""
         self.note(message)
         if self.notes is None or self.file is None:
-            warn(message)
+            self.warn(message)
 
-
-def warn(message: str) -> None:
-    warnings.warn(message, DataWarning, stacklevel=_depth_of_caller())
+    def warn(self, message: str) -> None:
+        warnings.warn(f"{self.file}: {message}" if self.file else message, DataWarning, _depth_of_caller())
 
 
 def _depth_of_caller() -> int:
     """The first frame outside the package, so that a warning points at the user's own line."""
-    import inspect
-
     frame, depth = inspect.currentframe(), 0
     while frame and frame.f_code.co_filename.startswith(_PACKAGE):
         frame, depth = frame.f_back, depth + 1

@@ -1,0 +1,93 @@
+"""From a path or a stream to bytes, and from bytes to UTF-8."""
+
+import codecs
+import gzip
+import io
+import os
+import sys
+import zlib
+from typing import IO
+
+from glasswood.data import limits
+from glasswood.data.origin import Origin
+
+Readable = str | os.PathLike[str] | IO[bytes]
+
+_CHUNK = 64 << 20
+
+
+def name_of(source: Readable) -> str:
+    if isinstance(source, str | os.PathLike):
+        return "standard input" if source == "-" else os.fspath(source)
+    name = getattr(source, "name", None)
+    return name if isinstance(name, str) else "the stream"
+
+
+def load(source: Readable, origin: Origin) -> bytes:
+    """The file's bytes, unpacked if they are gzip."""
+    try:
+        if source == "-":
+            data = _read(sys.stdin.buffer, limits.MOST_BYTES, origin)
+        elif isinstance(source, str | os.PathLike):
+            with open(source, "rb") as stream:
+                data = _read(stream, limits.MOST_BYTES, origin, os.fstat(stream.fileno()).st_size)
+        elif isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
+            raise origin.error("Give a path, or a file opened in binary mode.")
+        else:
+            data = _read(source, limits.MOST_BYTES, origin)
+    except OSError as error:
+        raise origin.error(f"Cannot read it: {error.strerror or error}. Check the path.") from error
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    try:
+        return _read(gzip.GzipFile(fileobj=io.BytesIO(data)), limits.most_unpacked_bytes(len(data)), origin)
+    except (OSError, EOFError, zlib.error) as error:
+        raise origin.error(f"The gzip data is damaged or cut short ({error}). Copy it again.") from error
+
+
+def _read(stream: IO[bytes] | gzip.GzipFile, limit: int, origin: Origin, expected: int = 0) -> bytes:
+    chunks, size = [], 0
+    while expected <= limit and size <= limit and (chunk := stream.read(max(expected - size, _CHUNK))):
+        chunks.append(chunk)
+        size += len(chunk)
+    check_unpacked(max(size, expected), limit, origin)
+    return b"".join(chunks)
+
+
+def check_unpacked(size: int, limit: int, origin: Origin) -> None:
+    if size > limit:
+        remedy = (
+            "Use a sample of its rows" if limit == limits.MOST_BYTES else "If it is a real table, unpack it"
+        )
+        raise origin.error(f"It holds over {limit >> 20:,} MiB, which is the limit for this file. {remedy}.")
+
+
+def as_utf8(data: bytes, encoding: str | None, origin: Origin) -> bytes:
+    detected = encoding or _detect(data, origin)
+    codec = codecs.lookup(detected).name
+    # A sample of plain ASCII may be followed by any UTF-8.
+    codec = "utf-8" if codec == "ascii" else codec
+    try:
+        text = data.decode(codec)
+        utf8 = data if codec == "utf-8" else text.encode()
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        remedy = "Name the file's encoding with --encoding, such as utf-8, cp1252 or gb18030."
+        raise origin.error_on(line, f"This is not {codec} text. {remedy}") from error
+    if encoding is None and not codec.startswith("utf-8"):
+        origin.note(f"The text was read as {detected}. If letters look wrong, use --encoding.")
+    return utf8.removeprefix(codecs.BOM_UTF8)
+
+
+def _detect(data: bytes, origin: Origin) -> str:
+    import chardet
+
+    guess = chardet.detect(
+        data, max_bytes=limits.ENCODING_SAMPLE_BYTES, encoding_era=chardet.EncodingEra.MODERN_WEB
+    )
+    if guess["encoding"] is None:
+        raise origin.error(
+            "This is not a CSV, Excel, Parquet, JSON Lines or ARFF file, plain or gzipped. "
+            "If it is text, name its encoding with --encoding."
+        )
+    return guess["encoding"]

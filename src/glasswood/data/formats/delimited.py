@@ -1,0 +1,193 @@
+"""CSV and its relatives. Every cell is read as text."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from glasswood.data import limits
+from glasswood.data.formats.layout import Row, find_header, tidy, too_many_cells
+from glasswood.data.formats.sheet import Sheet, check_size
+from glasswood.data.options import SEPARATOR_NAMES, ReadOptions
+from glasswood.data.origin import Origin, counted, listed
+
+_EXCEL_HINT = re.compile(rb'"?sep=([^"\r\n])"?[,;\t]*(?=\r?\n)', re.IGNORECASE)
+_LONGEST_CELL = 2**31 - 1
+_ROWS_A_BATCH = 50_000
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str
+    quote: str = '"'
+    escape: str | None = None
+
+
+def read_delimited(data: bytes, options: ReadOptions, origin: Origin) -> Sheet:
+    if data.find(b"\n", 0, 1 << 20) < 0:
+        data = data.replace(b"\r", b"\n")  # Excel for the Mac can still end lines so.
+    separator = options.separator
+    if hint := _EXCEL_HINT.match(data):
+        separator, data = separator or hint[1].decode(), data[hint.end() :]
+    dialect = _Dialect(separator) if separator else _detect(data, options.header_line or 1, origin)
+
+    stream = io.BytesIO(data)
+    head = list(
+        islice(_records(stream, 1, dialect, origin), limits.HEADER_SAMPLE_ROWS + (options.header_line or 0))
+    )
+    rows = [row for _, row in head]
+    place = find_header(rows, [line for line, _ in head], options.header_line, origin)
+    if not rows:
+        raise origin.error("It is empty.")
+    header = None if place is None else rows[place]
+    first_line = 1 if place is None else head[place][0] + 1 + sum(cell.count("\n") for cell in rows[place])
+    width = len(header or max(rows, key=len))
+    check_size(1, width, origin)
+
+    stream.seek(0)
+    for _ in range(first_line - 1):
+        stream.readline()
+    start = stream.tell()
+    sheet = _read_regular(data, start, first_line, width, dialect)
+    return tidy(sheet or _read_irregular(stream, first_line, width, dialect, origin), header, origin)
+
+
+def _detect(data: bytes, first_line: int, origin: Origin) -> _Dialect:
+    from clevercsv import Detector
+
+    lines, size = [], 0
+    for line in islice(io.BytesIO(data), first_line - 1, None):
+        # A long block of comments would outvote the table.
+        if not line.startswith(b"# "):
+            lines.append(line)
+            size += len(line)
+        if size > limits.DIALECT_SAMPLE_BYTES and (len(lines) > 4 or size > 32 * limits.DIALECT_SAMPLE_BYTES):
+            break
+    sample = b"".join(lines)[: 32 * limits.DIALECT_SAMPLE_BYTES].decode(errors="ignore")
+    found = Detector().detect(sample, delimiters=[",", ";", "\t", "|"]) if sample.strip() else None
+    if found is None and sample.strip():
+        raise origin.error("Its separator is unclear. Name it with --separator, such as --separator ';'.")
+    if found is None:
+        return _Dialect(",")
+    if found.delimiter not in ("", ","):
+        names = {character: name for name, character in SEPARATOR_NAMES.items()}
+        origin.note(f"Cells are separated by {names[found.delimiter]}s.")
+    # A sample without quotes does not show that the rest has none.
+    quote = "'" if found.quotechar == "'" else '"'
+    return _Dialect(found.delimiter or ",", quote, "\\" if found.escapechar == "\\" else None)
+
+
+def _records(
+    stream: io.BytesIO, first_line: int, dialect: _Dialect, origin: Origin
+) -> Iterator[tuple[int, Row]]:
+    """Each row, with the line on which it starts."""
+    csv.field_size_limit(_LONGEST_CELL)
+    ended = False
+
+    def lines() -> Iterator[str]:
+        nonlocal ended
+        yield from map(bytes.decode, stream)
+        ended = True
+
+    reader = csv.reader(
+        lines(),
+        delimiter=dialect.separator,
+        quotechar=dialect.quote,
+        escapechar=dialect.escape,
+        skipinitialspace=True,
+    )
+    line = first_line
+    try:
+        for row in reader:
+            if ended:
+                raise origin.error_on(
+                    line, f"A cell opens with {dialect.quote} and never closes. Add the closing quote."
+                )
+            yield line, row
+            line = first_line + reader.line_num
+    except csv.Error as error:
+        raise origin.error_on(line, "A cell holds a carriage return. Put quotes around that cell.") from error
+
+
+def _read_regular(data: bytes, start: int, first_line: int, width: int, dialect: _Dialect) -> Sheet | None:
+    """The rows at Polars' speed, if they all have the header's width and are quoted by the book."""
+    has_quotes = data.find(dialect.quote.encode(), start) >= 0
+    padded_quote = f"{dialect.separator} {dialect.quote}".encode()
+    if dialect.escape or start == len(data) or (has_quotes and padded_quote in data):
+        return None
+    try:
+        frame = pl.read_csv(
+            data,
+            has_header=False,
+            skip_lines=first_line - 1,
+            separator=dialect.separator,
+            quote_char=dialect.quote if has_quotes else None,
+            schema={str(index): pl.String for index in range(width)},
+        )
+    except pl.exceptions.PolarsError:
+        return None
+
+    def matches_in_rows(text: str) -> np.ndarray:
+        counts = pl.sum_horizontal(pl.all().str.count_matches(text, literal=True))
+        return frame.select(counts).to_series().to_numpy().astype(np.int64)
+
+    if frame.to_series(-1).null_count():
+        # Polars pads a short row without a word. The number of separators shows whether it did.
+        between_cells = data.count(dialect.separator.encode(), start)
+        between_cells -= int(matches_in_rows(dialect.separator).sum()) if has_quotes else 0
+        n_empty_lines = len(re.findall(rb"\n(?=\r?\n)", memoryview(data)[max(0, start - 1) :]))
+        if between_cells != (frame.height - n_empty_lines) * (width - 1):
+            return None
+
+    @cache
+    def breaks_above() -> np.ndarray:
+        return np.concatenate([[0], matches_in_rows("\n").cumsum()])
+
+    def line_of(row: int) -> int:
+        return int(first_line + row + (breaks_above()[row] if has_quotes else 0))
+
+    return Sheet(frame, line_of, separator=dialect.separator)
+
+
+def _read_irregular(
+    stream: io.BytesIO, first_line: int, width: int, dialect: _Dialect, origin: Origin
+) -> Sheet:
+    """Row by row, which takes 5" as an inch mark, allows a trailing separator, and can name a faulty line."""
+    records = _records(stream, first_line, dialect, origin)
+    schema = {str(index): pl.String for index in range(width)}
+    parts, lines, short = [pl.DataFrame(schema=schema)], [], []
+    while batch := list(islice(records, _ROWS_A_BATCH)):
+        check_size(len(lines) + len(batch), width, origin)
+        rows = []
+        for line, row in batch:
+            if len(row) != width:
+                row = _fitted(row, width, line, short.append, origin)
+            lines.append(line)
+            rows.append(row)
+        columns = (
+            pl.Series(name, cells, pl.String)
+            for name, cells in zip(schema, zip(*rows, strict=True), strict=True)
+        )
+        parts.append(pl.DataFrame([series.replace("", None) for series in columns]))
+    if short:
+        places = listed((f"line {line}" for line in short), len(short))
+        origin.alert(
+            f"Blanks were added at the end of {counted(len(short), 'row')} with too few cells: {places}."
+        )
+    return Sheet(pl.concat(parts), lines.__getitem__, separator=dialect.separator)
+
+
+def _fitted(row: Row, width: int, line: int, on_short: Callable[[int], None], origin: Origin) -> Row:
+    if row and row[0].startswith("# "):
+        return [" ".join(row), *[""] * (width - 1)]
+    if any(map(str.strip, row[width:])):
+        raise too_many_cells(line, len(row), width, origin)
+    if len(row) < width and any(map(str.strip, row)):
+        on_short(line)
+    return [*row[:width], *[""] * (width - len(row))]

@@ -1,0 +1,222 @@
+"""Where the table is in a file that a person laid out: below titles, above footnotes, around empty rows."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from glasswood.data.dates import looks_like_date
+from glasswood.data.formats.sheet import Sheet, check_size
+from glasswood.data.inputs import default_names
+from glasswood.data.numbers import is_blank_word, looks_like_number
+from glasswood.data.origin import Origin, counted, listed, quoted, quoted_list
+
+Row = Sequence[str]
+
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum):?")
+_MOST_FOOTNOTES = 20
+
+
+def find_header(rows: list[Row], lines: list[int], header_line: int | None, origin: Origin) -> int | None:
+    """The header's position among a file's first rows, or None if the user says that it has none."""
+    if header_line == 0:
+        return None
+    rows = [[cell.strip() for cell in row] for row in rows]
+    if header_line is not None:
+        if header_line not in lines or not any(rows[lines.index(header_line)]):
+            raise origin.error(f"Line {header_line} holds no column names. Check --header-line.")
+        return lines.index(header_line)
+    places = [place for place, row in enumerate(rows) if any(row)]
+    if not places:
+        raise origin.error("It is empty. A table needs a header and at least one row.")
+    filled = [rows[place] for place in places]
+    start = next(
+        (at for at in range(len(places) - 1) if not _is_preamble(filled[at:], places[at:])), len(places) - 1
+    )
+    header = places[start]
+    if _is_data(filled[start], filled[start + 1 :]):
+        raise origin.error_on(
+            lines[header],
+            f"{quoted_list(list(filter(None, rows[header])))} looks like data, not column names. Use --header-line 0 "
+            f"if there is no header (the columns become x0, x1, ...), or --header-line {lines[header]} if this is it.",
+        )
+    if start:
+        origin.note(
+            f"The header is on line {lines[header]}: skipped {counted(start, 'line')} of text above it."
+        )
+    return header
+
+
+def _n_filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _is_value(cell: str) -> bool:
+    return looks_like_number(cell) or looks_like_date(cell)
+
+
+def _column(rows: list[Row], index: int) -> list[str]:
+    return [row[index] for row in rows if index < len(row) and row[index]]
+
+
+def _is_preamble(rows: list[Row], places: list[int]) -> bool:
+    """Whether the first of these rows is a title or a comment."""
+    row, following = rows[0], rows[1]
+    size, widest = _n_filled(row), max(map(_n_filled, rows[1:]))
+    if row[0].startswith("#"):
+        # "#,name" and "#id,name" are headers, and so is NumPy's "# a,b" right above the numbers.
+        above_data = (
+            size >= widest and not following[0].startswith("#") and not _is_names(following, rows[2:])
+        )
+        return not (above_data and (row[0][1:2].strip() or row[0] == "#" or any(map(_is_value, following))))
+    if size == 1 and widest > 1 and (row[0] or widest > 2):
+        return True
+    if size >= widest and places[1] == places[0] + 1:
+        return False
+    # A title with a separator in it, or a block of "name, value" lines, gives way to a row that is surely names.
+    for at in range(1, min(len(rows), 12)):
+        after_gap = places[at] > places[at - 1] + 1
+        if (_n_filled(rows[at]) > size or after_gap) and _n_filled(rows[at]) >= widest:
+            below = rows[at + 1 :]
+            has_numbers = any(_is_value(cell) for data in below[:3] for cell in data)
+            stands_out = has_numbers or 2 * size <= widest or (after_gap and size < widest)
+            return stands_out and _is_names(rows[at], below)
+    return False
+
+
+def _is_names(row: Row, below: list[Row]) -> bool:
+    below = [other for other in below if other != row]
+    return bool(below) and not any(
+        _is_value(cell) or is_blank_word(cell) or cell in _column(below, index)
+        for index, cell in enumerate(row)
+        if cell
+    )
+
+
+def _is_data(row: Row, below: list[Row]) -> bool:
+    """Whether every cell is a number, a date or a value of the column below it."""
+    if [cell for cell in row if cell] == [str(index) for index in range(_n_filled(row))] and len(row) > 2:
+        return False  # pandas numbers its columns when they have no names.
+    below = [other for other in below if other != row]
+    return all(_is_value(cell) or cell in _column(below, index) for index, cell in enumerate(row) if cell)
+
+
+def tidy(sheet: Sheet, header: Row | None, origin: Origin) -> Sheet:
+    """The sheet with its columns named, less the rows and columns that are not part of the table."""
+    check_size(sheet.frame.height, sheet.frame.width, origin)
+    sheet = _without_extra_rows(sheet, header, origin)
+    frame = sheet.frame
+    if header is None:
+        header = default_names(frame.width)
+        if frame.width > 1 and _blank(frame.to_series(-1)).all():
+            header = [*header[:-1], ""]
+    titles = [" ".join(title.split()) for title in header] + [""] * (frame.width - len(header))
+    n_named = max((index + 1 for index, title in enumerate(titles) if title), default=0)
+    kept = {}
+    for index, (title, series) in enumerate(zip(titles, frame.get_columns(), strict=False)):
+        if title or not (blank := _blank(series)).all():
+            if index >= n_named and 2 * blank.sum() >= len(series):
+                raise too_many_cells(sheet.line_of(int(blank.arg_min() or 0)), index + 1, n_named, origin)
+            kept[index] = series
+    names = _unique_names({index: titles[index] for index in kept}, origin)
+    return replace(sheet, frame=pl.DataFrame(dict(zip(names, kept.values(), strict=True))))
+
+
+def too_many_cells(line: int, n_cells: int, n_named: int, origin: Origin) -> Exception:
+    return origin.error_on(
+        line,
+        f"This row has {n_cells:,} cells, but the header has {n_named:,}. Put quotes around a cell that holds the "
+        "separator, or use --separator or --header-line if the header was misread.",
+    )
+
+
+def _unique_names(titles: dict[int, str], origin: Origin) -> list[str]:
+    names: list[str] = []
+    taken, uses = set(titles.values()), Counter[str]()
+    renamed = []
+    for index, title in titles.items():
+        name = title
+        uses[title] += 1
+        if not title or uses[title] > 1:
+            name = f"{title}_{uses[title]}" if title else f"column_{index + 1}"
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            renamed.append(f"column {index + 1} is {quoted(name)}")
+        names.append(name)
+    if renamed:
+        origin.note(f"Some names were empty or repeated, so {listed(renamed, len(renamed))}.")
+    return names
+
+
+def _blank(series: pl.Series) -> pl.Series:
+    return series.is_null() if series.dtype != pl.String else (series.str.strip_chars() == "").fill_null(True)
+
+
+def _rows_where_blank(columns: list[pl.Series], n_rows: int) -> np.ndarray:
+    """Narrowed column by column, so that a full table is done after its first."""
+    rows = np.arange(n_rows)
+    for series in columns:
+        if not len(rows):
+            break
+        rows = rows[_blank(series if len(rows) == n_rows else series.gather(rows)).to_numpy()]
+    return rows
+
+
+def _without_extra_rows(sheet: Sheet, header: Row | None, origin: Origin) -> Sheet:
+    frame = sheet.frame
+    first, *rest = frame.get_columns()
+    lone = _rows_where_blank(rest, frame.height)
+    is_empty = _blank(first.gather(lone)).to_numpy()
+    empty, lone = lone[is_empty], lone[~is_empty]
+    remarks = _remarks(first, lone, empty) if rest else []
+    extra = {"empty row": empty.tolist(), "remark": remarks, "repeated header": _repeats(frame, header)}
+    keep = np.ones(frame.height, bool)
+    for rows in extra.values():
+        keep[rows] = False
+    kept = np.flatnonzero(keep)
+    if len(kept) > 2 and rest and first.dtype == pl.String and _is_totals(first, int(kept[-1])):
+        extra["row of totals"], kept = [int(kept[-1])], kept[:-1]
+    for noun, rows in extra.items():
+        if rows:
+            places = listed((f"{sheet.unit} {sheet.line_of(row)}" for row in rows), len(rows))
+            origin.note(f"Skipped {counted(len(rows), noun)}: {places}.")
+    if len(kept) == frame.height:
+        return sheet
+    return replace(sheet, frame=frame[kept], line_of=lambda row: sheet.line_of(int(kept[row])))
+
+
+def _remarks(first: pl.Series, lone: np.ndarray, empty: np.ndarray) -> list[int]:
+    """Rows with only their first cell filled: comments, and footnotes set off from the end of the table."""
+    if first.dtype != pl.String or not len(lone):
+        return []
+    remarks = set(lone[first.gather(lone).str.contains(r"^\s*#(?:[\s#]|$)").to_numpy()].tolist())
+    lone_rows, empty_rows = set(lone.tolist()), set(empty.tolist())
+    footnotes: list[int] = []
+    for row in range(len(first) - 1, max(0, len(first) - _MOST_FOOTNOTES), -1):
+        if row in empty_rows:
+            remarks.update(footnotes)
+        elif row in lone_rows and not _is_value(first[row]) and (first == first[row]).sum() == 1:
+            footnotes.append(row)
+        else:
+            break
+    return sorted(remarks)
+
+
+def _is_totals(first: pl.Series, row: int) -> bool:
+    return bool(_TOTAL.fullmatch((first[row] or "").strip())) and (first == first[row]).sum() == 1
+
+
+def _repeats(frame: pl.DataFrame, header: Row | None) -> list[int]:
+    """Copies of the header, as files that were joined end to end have."""
+    if not header or frame.width < 2 or frame.dtypes[0] != pl.String or any(map(_is_value, header[:2])):
+        return []
+    same = frame.to_series(0).fill_null("") == header[0]
+    for title, series in zip(header[1:], frame.get_columns()[1:], strict=False):
+        if not same.any():
+            break
+        same &= series.cast(pl.String).fill_null("") == title
+    return same.arg_true().to_list()

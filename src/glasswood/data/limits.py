@@ -1,0 +1,21 @@
+"""Bounds on what a file may ask of the reader. Each is well above what real tables need."""
+
+MOST_BYTES = 8 << 30
+"""Of a file, after decompression. It is read into memory whole."""
+
+MOST_EXPANSION = 500
+FREELY_EXPANDED_BYTES = 256 << 20
+"""Past this size, a file may not unpack to over `MOST_EXPANSION` times its own. Tables reach about 50."""
+
+MOST_COLUMNS = 200_000
+
+MOST_CELLS = 2_000_000_000
+"""Rows times columns, in the formats where a small file can describe a large table."""
+
+ENCODING_SAMPLE_BYTES = 16 << 20
+DIALECT_SAMPLE_BYTES = 8 << 10
+HEADER_SAMPLE_ROWS = 100
+
+
+def most_unpacked_bytes(packed_bytes: int) -> int:
+    return min(MOST_BYTES, max(FREELY_EXPANDED_BYTES, MOST_EXPANSION * packed_bytes))
