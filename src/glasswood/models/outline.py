@@ -58,7 +58,7 @@ def rules_text(model: Model, max_lines: int | None = None) -> str:
         lines += [*_rule_lines(rule), ""]
     if isinstance(model, TreeModel) and (strays := stray_lines(model)):
         lines += [*strays, ""]
-    lines += _legend((rule.outcome for rule in rules))
+    lines += _legend(rule.outcome for rule in rules)
     if max_lines is not None and len(lines) > max_lines:
         lines = [*lines[: max(0, max_lines - 1)], f"… and so on, {len(rules):,} rules in all."]
     return "\n".join(lines).rstrip("\n")
