@@ -16,7 +16,7 @@ from glasswood.models.tree_model import TreeModel
 def from_sklearn(tree: Any, feature_names: Iterable[str] | None = None, target: str = "target") -> TreeModel:
     """Convert a fitted DecisionTreeClassifier or DecisionTreeRegressor, or their ExtraTree kin.
 
-    `feature_names` defaults to the columns of the frame that the tree was fitted on, or else x0, x1 and so on.
+    `feature_names` defaults to the columns that the tree was fitted on, or else x0, x1 and so on.
     """
     _check_convertible(tree)
     names = _column_names(tree, feature_names)
