@@ -25,9 +25,14 @@ TIE = 1e-9
 """Classes this close in probability, or in cost relative to the largest cost, tie, and the first one wins."""
 
 
+def merits(probabilities: np.ndarray, costs: np.ndarray | None) -> np.ndarray:
+    """How good each decision is: its probability or, with costs, minus its relative expected cost."""
+    return probabilities if costs is None else -(probabilities @ costs) / np.abs(costs).max()
+
+
 def decide(probabilities: np.ndarray, costs: np.ndarray | None) -> np.ndarray:
     """For each row of probabilities, the position of the likeliest class or, with costs, the cheapest."""
-    merit = probabilities if costs is None else -(probabilities @ costs) / np.abs(costs).max()
+    merit = merits(probabilities, costs)
     return np.argmax(merit >= merit.max(axis=1, keepdims=True) - TIE, axis=1)
 
 
