@@ -98,6 +98,17 @@ class Stability(Record, frozen=True):
     """For regression, the share of predictions within a tenth of the target's standard deviation."""
 
 
+class Scale(Record, frozen=True):
+    """How a column of numbers or dates varied in training: what makes a change to it small, and typable."""
+
+    column: int
+    centre: float
+    spread: float
+    """The mean and standard deviation, to a few digits. Dates count in microseconds."""
+    decimals: int | None = None
+    """The decimal places that its values had; None for many."""
+
+
 class Training(Record, frozen=True):
     learner: str
     """The name that `--model` takes."""
@@ -113,5 +124,10 @@ class Training(Record, frozen=True):
     size_curve: SizeCurve | None = None
     stability: Stability | None = None
     edits: tuple[str, ...] = ()
+    scales: tuple[Scale, ...] = ()
     prior: tuple[float, ...] = ()
     """Each class's share of the training rows before any class weights, or their mean: the baseline."""
+    roles: dict[Literal["weight", "group", "time"], str] = {}
+    """The columns that weighted the rows or shaped the folds."""
+    fingerprint: str | None = None
+    """A checksum that recognises the training table, so that a score on it is marked as not independent."""
