@@ -1,0 +1,176 @@
+"""Python and JavaScript: the choices as `if` statements, inside a template that reads the row."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from glasswood.data.cells import EXACT_IN_FLOAT
+from glasswood.data.numbers import BLANK_WORDS
+from glasswood.export.form import Check, Choice, Divide, Expression, Node
+from glasswood.export.inputs import SPACES, Input, date_text, inputs_of
+from glasswood.export.routing import Routing, routing_of
+from glasswood.models.model import TIE, Model
+
+_UNSAFE_IN_A_PAGE = re.compile("[<\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def python(model: Model) -> str:
+    """A module that defines `predict(row)` and imports only from the standard library."""
+    return _Python(model).source()
+
+
+def javascript(model: Model) -> str:
+    """A script that defines `predict(row)`, for a page or for Node's `require`."""
+    return _JavaScript(model).source()
+
+
+@dataclass
+class _Script:
+    """Both languages hold a row in `x`, with NaN for a blank number and a null for a blank category."""
+
+    model: Model
+    syntax: ClassVar[dict[str, str]]
+
+    def literal(self, value: Any) -> str:
+        raise NotImplementedError
+
+    @cached_property
+    def inputs(self) -> dict[int, Input]:
+        return inputs_of(self.model)
+
+    @cached_property
+    def routing(self) -> Routing:
+        return routing_of(self.model, resumable=True)
+
+    @cached_property
+    def predictions(self) -> list[Any]:
+        decisions = self.model.decide(self.routing.values)
+        target = self.model.schema.target
+        return [target.classes[at] for at in decisions] if target.is_classification else decisions.tolist()
+
+    def source(self) -> str:
+        templates = Environment(
+            loader=PackageLoader("glasswood.export"),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+        )
+        templates.filters["literal"] = self.literal
+        inputs = list(self.inputs.values())
+        return templates.get_template(self.syntax["template"]).render(
+            target=self.model.schema.target,
+            costs=None if self.model.costs is None else self.model.costs.tolist(),
+            largest_cost=None if self.model.costs is None else float(abs(self.model.costs).max()),
+            inputs=inputs,
+            reads_numbers=any(source.type != "text" for source in inputs),
+            types={source.type for source in inputs},
+            has_number_categories=any(source.numbers is not None for source in inputs),
+            routing=self.routing,
+            steps={node: "\n".join(self._lines(step, 1)) for node, step in self.routing.steps.items()},
+            blank_words=sorted(BLANK_WORDS | {""}),
+            spaces=SPACES,
+            tie=TIE,
+        )
+
+    def _say(self, phrase: str, *parts: str) -> str:
+        return self.syntax[phrase].format(*parts)
+
+    def _lines(self, expression: Expression, depth: int) -> Iterator[str]:
+        indent = self.syntax["indent"] * depth
+        if isinstance(expression, Choice):
+            for guard, result in expression.cases:
+                condition = self.syntax["and"].join(map(self._check, guard))
+                yield indent + self._say("if", condition or self.literal(True))
+                yield from self._lines(result, depth + 1)
+                if self.syntax["end"]:
+                    yield indent + self.syntax["end"]
+            expression = expression.otherwise
+        if isinstance(expression, Divide):
+            yield indent + self._say("return", self.literal([list(pair) for pair in expression.shares]))
+        else:
+            assert isinstance(expression, Node)
+            line = indent + self._say("return", str(expression.index))
+            is_rule = self.routing.rule_numbers[expression.index] is not None
+            yield (
+                self._say("note", line, self.literal(self.predictions[expression.index])) if is_rule else line
+            )
+
+    def _check(self, check: Check) -> str:
+        source = self.inputs[check.column]
+        value = f"x[{self.literal(source.column.name)}]"
+        if check.has_bound:
+            bound = self._bound(source, check.bound)
+            if not check.blank:
+                return f"{value} {check.operator} {bound}"
+            # Every comparison with NaN is false, so the negated opposite lets a blank pass.
+            return self._say("not", f"{value} {'>' if check.operator == '<=' else '<='} {bound}")
+        negated = check.operator == "not in"
+        if not check.categories and negated == check.blank:
+            return self.literal(negated)
+        if not source.has_categories:
+            return self._say("is a number" if negated else "is NaN", value)
+        members: list[str | None] = [source.column.categories[at] for at in sorted(check.categories)]
+        members += [None] * (check.blank != negated)
+        return self._say(check.operator, value, ", ".join(map(self.literal, members)))
+
+    def _bound(self, source: Input, bound: float) -> str:
+        if source.type != "date":
+            return self.literal(bound)
+        return self._say(
+            "date", self.literal(date_text(bound).removesuffix(".000000").removesuffix(" 00:00:00"))
+        )
+
+
+class _Python(_Script):
+    syntax: ClassVar[dict[str, str]] = {
+        "template": "predict.py.jinja",
+        "indent": "    ",
+        "if": "if {}:",
+        "end": "",
+        "return": "return {}",
+        "note": "{}  # {}",
+        "and": " and ",
+        "not": "not {}",
+        "in": "{} in {{{}}}",
+        "not in": "{} not in {{{}}}",
+        "is NaN": "math.isnan({})",
+        "is a number": "not math.isnan({})",
+        "date": "_date({})",
+    }
+
+    def literal(self, value: Any) -> str:
+        return f"float('{value}')" if isinstance(value, float) and not math.isfinite(value) else repr(value)
+
+
+class _JavaScript(_Script):
+    syntax: ClassVar[dict[str, str]] = {
+        "template": "predict.js.jinja",
+        "indent": "  ",
+        "if": "if ({}) {{",
+        "end": "}",
+        "return": "return {};",
+        "note": "{} // {}",
+        "and": " && ",
+        "not": "!({})",
+        "in": "[{1}].includes({0})",
+        "not in": "![{1}].includes({0})",
+        "is NaN": "Number.isNaN({})",
+        "is a number": "!Number.isNaN({})",
+        "date": "date({})",
+    }
+
+    def literal(self, value: Any) -> str:
+        if isinstance(value, int) and abs(value) >= EXACT_IN_FLOAT:
+            return f"{value}n"
+        if isinstance(value, tuple):
+            return f"[{', '.join(map(self.literal, value))}]"
+        # The script is safe inside a page's script element.
+        text = json.dumps(value, ensure_ascii=False)
+        return _UNSAFE_IN_A_PAGE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
