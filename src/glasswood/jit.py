@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core.caching import FunctionCache
+from numba.core.types import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -54,11 +55,19 @@ def kernel(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
+def _callee(function: Function, **options: Any) -> Function:
+    dispatcher: Any = njit(**_OPTIONS, **options, no_cpython_wrapper=True)(function)
+    resolve = dispatcher.get_call_template
+    # Numba would compile a callee once more for each constant that is passed to it.
+    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)
+    return cast(Function, dispatcher)
+
+
 def subroutine(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    return cast(Function, njit(**_OPTIONS, no_cpython_wrapper=True)(function))
+    return _callee(function)
 
 
 def inlined(function: Function) -> Function:
     """A subroutine that is merged into its callers, where constant arguments select its branches."""
-    return cast(Function, njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)(function))
+    return _callee(function, forceinline=True)

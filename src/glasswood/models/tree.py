@@ -90,6 +90,14 @@ class Tree:
         return levels
 
     @cached_property
+    def families(self) -> list[tuple[np.ndarray, slice, np.ndarray]]:
+        """From the bottom up: a level's inner nodes, the level below, and where each one's children start in it."""
+        inner = np.flatnonzero(self.n_children)
+        groups = np.split(inner, np.searchsorted(inner, [level.start for level in self.levels[1:]]))
+        pairs = zip(groups, self.levels[1:], strict=False)
+        return [(parents, below, self.first_child[parents] - below.start) for parents, below in pairs][::-1]
+
+    @cached_property
     def depth(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.levels)), [level.stop - level.start for level in self.levels])
 
@@ -133,8 +141,8 @@ class Tree:
     def summed_upward(self, per_node: np.ndarray) -> np.ndarray:
         """For each node, the sum of `per_node` over its subtree."""
         totals = per_node.copy()
-        for level in self.levels[:0:-1]:
-            np.add.at(totals, self.parent[level], totals[level].copy())
+        for parents, children, starts in self.families:
+            totals[parents] += np.add.reduceat(totals[children], starts)
         return totals
 
     def gather(self, nodes: np.ndarray, as_leaf: np.ndarray) -> Tree:

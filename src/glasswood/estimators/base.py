@@ -1,0 +1,138 @@
+"""Joins scikit-learn's estimator protocol to a learner from the registry."""
+
+import inspect
+import warnings
+from functools import cache
+from numbers import Integral
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.exceptions import DataConversionWarning, NotFittedError
+from sklearn.model_selection import check_cv
+from sklearn.utils import Tags, check_random_state
+
+from glasswood.data.encode import training_table
+from glasswood.data.table import Table
+from glasswood.errors import DataError, OptionError
+from glasswood.learn.options import Options, Splits
+from glasswood.learn.registry import LEARNERS
+from glasswood.models.tree_model import TreeModel
+
+
+class Estimator(BaseEstimator):
+    """A subclass names its learner, and takes that learner's `Options` as parameters."""
+
+    _learner: ClassVar[str]
+    _task: ClassVar[Literal["classification", "regression"]]
+    n_jobs: int | None
+
+    def _keep(self, parameters: dict[str, Any]) -> None:
+        """scikit-learn reads the parameters' names from `__init__`, and their values from attributes."""
+        vars(self).update((name, value) for name, value in parameters.items() if name != "self")
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from an array, frame or sparse matrix. Text categories and blanks are taken as they are."""
+        if y is None:
+            raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        if len(getattr(y, "shape", ())) == 2 and y.shape[1] == 1:
+            message = "A column-vector y was passed when a 1d array was expected. Its one column is used."
+            warnings.warn(message, DataConversionWarning, stacklevel=2)
+        settings = {name: getattr(self, name) for name in _parameter_names(type(self))}
+        notes: list[str] = []
+        table = training_table(
+            X,
+            y,
+            task=self._task,
+            sample_weight=sample_weight,
+            kinds=settings.pop("kinds"),
+            ignore=settings.pop("ignore") or (),
+            notes=notes,
+        )
+        self._check_target(table)
+        if not isinstance(settings["random_state"], Integral):
+            settings["random_state"] = check_random_state(settings["random_state"]).randint(2**31 - 1)
+        if not isinstance(settings.get("cv"), Integral | None):
+            settings["cv"] = _splits_of_kept_rows(settings["cv"], X, y)
+        self.model_ = self._fit_model(table, Options(**settings)).recording(notes=tuple(notes))
+        names = list(X.columns) if hasattr(X, "columns") else None
+        self.n_features_in_ = (
+            len(names) if names else np.shape(X)[1] if hasattr(X, "shape") else len(table.schema.columns)
+        )
+        vars(self).pop("feature_names_in_", None)
+        if names and all(isinstance(name, str) for name in names):
+            self.feature_names_in_ = np.array(names, object)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._fitted().predict(X, self.n_jobs)
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each input column's share of the impurity that the tests removed."""
+        model = self._fitted()
+        by_name = dict(zip((column.name for column in model.schema.columns), model.importances, strict=True))
+        if len(by_name) == self.n_features_in_:
+            return model.importances
+        names = getattr(self, "feature_names_in_", [f"x{index}" for index in range(self.n_features_in_)])
+        return np.array([by_name.get(name, 0.0) for name in names])
+
+    def _check_target(self, table: Table) -> None:
+        pass
+
+    def _fit_model(self, table: Table, options: Options) -> TreeModel:
+        return LEARNERS[self._learner].fit(table, options)
+
+    def _fitted(self) -> TreeModel:
+        if not hasattr(self, "model_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self.model_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        return tags
+
+
+class Classifier(ClassifierMixin, Estimator):
+    _task = "classification"
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """Sorted, as scikit-learn's metrics expect. The model itself keeps any declared order."""
+        return np.sort(self._fitted().classes)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        model = self._fitted()
+        probabilities, order = model.predict_proba(X, self.n_jobs), np.argsort(model.classes)
+        return probabilities if (order[:-1] < order[1:]).all() else probabilities[:, order]
+
+    def _check_target(self, table: Table) -> None:
+        if any(isinstance(label, float) and not label.is_integer() for label in table.schema.target.classes):
+            raise DataError("Unknown label type: continuous. Use a regressor, or give the classes as text.")
+
+
+class Regressor(RegressorMixin, Estimator):
+    _task = "regression"
+
+
+@cache
+def _parameter_names(estimator: type[Estimator]) -> list[str]:
+    """`get_params` inspects the signature on every call, which a small fit would notice."""
+    return list(inspect.signature(estimator).parameters)
+
+
+def _splits_of_kept_rows(cv: Any, X: Any, y: Any) -> Any:
+    """The user's splits count rows that the table may have left out."""
+    given = list(check_cv(cv).split(X, y))
+
+    def splits(table: Table) -> Splits:
+        kept = np.full(len(y), -1)
+        kept[table.positions] = np.arange(table.n_rows)
+        try:
+            pairs = [(kept[training], kept[held_out]) for training, held_out in given]
+        except IndexError as error:
+            raise OptionError(f"cv must hold pairs of row positions below {len(y)}: {error}") from error
+        return [(training[training >= 0], held_out[held_out >= 0]) for training, held_out in pairs]
+
+    return splits

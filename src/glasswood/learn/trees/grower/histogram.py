@@ -1,0 +1,112 @@
+"""Sums a node's rows into the bins of the counted columns, at a cost that follows the cells present."""
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from glasswood.jit import inlined, subroutine
+from glasswood.learn.trees.grower.recipe import SQUARED_ERROR
+from glasswood.learn.trees.grower.state import Bins, Layout, Node, Targets
+
+BINS_A_PAGE = 4096
+_WORDS_A_PAGE = BINS_A_PAGE // 64
+_NEGLIGIBLE = 1e-12
+
+
+@subroutine
+def fill_bins(
+    rows: np.ndarray,
+    weights: np.ndarray,
+    layout: Layout,
+    node: Node,
+    targets: Targets,
+    total: np.ndarray,
+    bins: Bins,
+) -> int:
+    """Fill `bins`, and return how many are present. `clear_bins` must follow."""
+    sums, row_bins, width = bins.sums, layout.row_bins, np.uint64(node.width)
+    n_cells = np.uint64(0)
+    for position in range(len(rows)):
+        start, stop = layout.row_start[rows[position]], layout.row_start[rows[position] + np.uint32(1)]
+        n_cells += stop - start
+        weight = weights[position]
+        if node.criterion == SQUARED_ERROR:
+            pull = targets.pull[position]
+            for cell in range(start, stop):
+                sums[row_bins[cell] * width] += pull
+                sums[row_bins[cell] * width + np.uint64(1)] += weight
+        else:
+            slot = targets.slot[position]
+            for cell in range(start, stop):
+                sums[row_bins[cell] * width + slot] += weight
+    if n_cells > 2 * len(layout.bin_column):
+        n_listed = len(layout.bin_column)
+        for listed in range(n_listed):
+            bins.order[listed] = listed
+    else:
+        n_listed = _list_touched(rows, layout, bins)
+    return _complete_columns(bins.order[:n_listed], layout, node, total, bins)
+
+
+@inlined
+def _list_touched(rows: np.ndarray, layout: Layout, bins: Bins) -> int:
+    """Put the bins that these rows list into `bins.order`, ascending, by way of a bitmap."""
+    one = np.uint64(1)
+    for position in range(len(rows)):
+        for cell in range(layout.row_start[rows[position]], layout.row_start[rows[position] + np.uint32(1)]):
+            listed = np.uint64(layout.row_bins[cell])
+            bins.marks[listed >> np.uint64(6)] |= one << (listed & np.uint64(63))
+            bins.marked_pages[listed // np.uint64(BINS_A_PAGE)] = True
+    n_listed = np.uint64(0)
+    for page in range(len(bins.marked_pages)):
+        if bins.marked_pages[page]:
+            bins.marked_pages[page] = False
+            for place in range(page * _WORDS_A_PAGE, min((page + 1) * _WORDS_A_PAGE, len(bins.marks))):
+                word, bins.marks[place] = bins.marks[place], 0
+                while word:
+                    bins.order[n_listed] = np.uint64(64 * place) + trailing_zeros(word)
+                    n_listed += one
+                    word &= word - one
+    return np.int64(n_listed)
+
+
+@inlined
+def _complete_columns(listed: np.ndarray, layout: Layout, node: Node, total: np.ndarray, bins: Bins) -> int:
+    """Give each column's commonest bin what the others leave, and list the bins that hold something."""
+    sums, present, width = bins.sums, bins.present, np.uint64(node.width)
+    first_weight = np.uint64(node.criterion == SQUARED_ERROR)
+    n_present, place, one = np.uint64(0), np.uint64(0), np.uint64(1)
+    while place < len(listed):
+        column = layout.bin_column[listed[place]]
+        common = np.uint64(layout.columns[column].common_bin)
+        for slot in range(width):
+            sums[common * width + slot] = total[slot]
+        rest, first = node.weight, n_present
+        while place < len(listed) and layout.bin_column[listed[place]] == column:
+            own = listed[place]
+            place += one
+            if own != common:
+                weight = 0.0
+                for slot in range(width):
+                    sums[common * width + slot] -= sums[own * width + slot]
+                    weight += sums[own * width + slot] if slot >= first_weight else 0.0
+                rest -= weight
+                bins.weight[own], present[n_present] = weight, own
+                n_present += np.uint64(weight > 0)
+        if rest > _NEGLIGIBLE * node.weight:
+            bins.weight[common], at = rest, n_present
+            while at > first and present[at - one] > common:
+                present[at] = present[at - one]
+                at -= one
+            present[at] = common
+            n_present += one
+        else:
+            for slot in range(width):
+                sums[common * width + slot] = 0.0
+    return np.int64(n_present)
+
+
+@inlined
+def clear_bins(bins: Bins, n_present: int, width: int) -> None:
+    for place in range(n_present):
+        for slot in range(width):
+            bins.sums[bins.present[place] * np.uint64(width) + np.uint64(slot)] = 0.0

@@ -1,0 +1,35 @@
+"""A recipe says which tree the grower grows."""
+
+from typing import Final, NamedTuple
+
+GINI, ENTROPY, SQUARED_ERROR = range(3)
+CRITERIA: Final = ("gini", "entropy", "squared_error")
+
+UNLIMITED = 2**31 - 1
+
+
+class Recipe(NamedTuple):
+    """Kernels are compiled for these types, so a float field takes a float, never an int."""
+
+    criterion: int
+    multiway: bool = False
+    """A branch for each category, not two groups of them."""
+    quinlan: bool = False
+    """C4.5's ways: gain ratio, its charge on thresholds, and blanks shared among the branches."""
+    max_depth: int = UNLIMITED
+    min_leaf: float = 0.0
+    min_gain: float = 0.0
+    """For each unit of the node's weight."""
+    min_impurity: float = 0.0
+    """A node whose weighted impurity is no more than this is a leaf."""
+    chance: float = 0.0
+    """How much of the gain that a column would reach by luck is charged against it."""
+    options: tuple[int, int, int, int] = (1, 1, 1, 1)
+    """How many columns to try at each of the top depths, growing a subtree for each."""
+    every_column: bool = False
+    """Score each column in full, even one that cannot win."""
+
+    @property
+    def copies_rows(self) -> bool:
+        """Whether a row can be in several pending nodes at once."""
+        return self.quinlan or max(self.options) > 1

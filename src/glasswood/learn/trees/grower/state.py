@@ -1,0 +1,205 @@
+"""The arrays that the kernels share.
+
+A column is laid out in one of two ways. One with many values is *sorted*: each node owns a run of 64-bit
+entries in key order, the key's rank above the row's position in the node. Any other is *counted*: each of its
+values has a bin, and each row lists its bins, leaving out the column's commonest.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from glasswood.jit import subroutine
+
+RANK_SHIFT = np.uint64(32)
+POSITION = np.uint64(0xFFFF_FFFF)
+BLANK_RANK = np.uint64(0xFFFF_FFFF)
+
+
+def _record(**fields: type) -> np.dtype:
+    return np.dtype(list(fields.items()), align=True)
+
+
+COLUMN = _record(
+    unordered=np.bool_,
+    # C4.5 leaves a column with very many categories out of the average gain.
+    crowded=np.bool_,
+    # 1 or -1 allows only thresholds above which the target is higher, or lower.
+    direction=np.int8,
+    # The row of `Rows.entries`, or -1 for a counted column.
+    slot=np.int32,
+    n_values=np.int64,
+    first_bin=np.int64,
+    common_bin=np.int64,
+    # Neighbouring keys no further apart than `tolerance` are not cut. Sorted keys start at `first_key`.
+    tolerance=np.float64,
+    first_key=np.int64,
+)
+
+PENDING = _record(
+    parent=np.int64,
+    branch=np.int64,
+    depth=np.int64,
+    option=np.int64,
+    start=np.int64,
+    stop=np.int64,
+    # The parent's blank rows, of which this node gets `share`.
+    shared_start=np.int64,
+    shared_stop=np.int64,
+    share=np.float64,
+    # `Rows` is unused from here on when this node's turn comes.
+    free=np.int64,
+)
+
+CANDIDATE = _record(
+    column=np.int64,
+    gain=np.float64,
+    # The gain less any charge for the number of tests tried.
+    merit=np.float64,
+    split_info=np.float64,
+    # The rows (sorted column) or bins (counted column) either side of a threshold; `high` is -1 for "is blank".
+    low=np.int64,
+    high=np.int64,
+    # A sorted column's last entry below the threshold, and a counted column's run of `Bins.present`.
+    cut=np.int64,
+    first_present=np.int64,
+    stop_present=np.int64,
+    blanks_first=np.bool_,
+)
+
+NODE = _record(
+    parent=np.int64,
+    branch=np.int32,
+    n_children=np.int32,
+    column=np.int32,
+    blank=np.int32,
+    other=np.int32,
+    n_routes=np.int32,
+    low=np.int64,
+    high=np.int64,
+    weight=np.float64,
+    gain=np.float64,
+    impurity=np.float64,
+    charge=np.float64,
+)
+
+
+class Layout(NamedTuple):
+    """The training data, which growth only reads."""
+
+    columns: np.ndarray
+    sorted_columns: np.ndarray
+    row_start: np.ndarray
+    row_bins: np.ndarray
+    bin_column: np.ndarray
+    bin_key: np.ndarray
+    """A column's bins ascend, with NaN last. Past the bins come the keys that `first_key` points to."""
+    labels: np.ndarray
+    numbers: np.ndarray
+    """The targets: `labels` for classes, `numbers` for regression, the other being empty."""
+    xlogx: np.ndarray
+    hunches: np.ndarray
+    """Columns to try at the root with an even cut, whatever their gain."""
+
+
+class Rows(NamedTuple):
+    """Each node owns the same run of all three, and divides it among its children."""
+
+    entries: np.ndarray
+    row: np.ndarray
+    weight: np.ndarray
+
+
+class Targets(NamedTuple):
+    """One node's targets by position, in the forms that make scanning quick."""
+
+    slot: np.ndarray
+    """A row's class, numbered among the classes in this node alone."""
+    pull: np.ndarray
+    """A row's weight times its target's distance from the node's mean: for regression, or two classes."""
+    slot_of_class: np.ndarray
+
+
+class Sums(NamedTuple):
+    """Summed statistics: the weight in each slot or, for regression, the pull and the weight."""
+
+    total: np.ndarray
+    known: np.ndarray
+    left: np.ndarray
+    terms: np.ndarray
+    counts: np.ndarray
+    left_counts: np.ndarray
+    """`total` and `left` as integers, for a node without weights."""
+
+
+class Bins(NamedTuple):
+    sums: np.ndarray
+    weight: np.ndarray
+    present: np.ndarray
+    """The bins that hold any of the node's rows, ascending."""
+    marks: np.ndarray
+    marked_pages: np.ndarray
+    order: np.ndarray
+    branch: np.ndarray
+
+
+class Moves(NamedTuple):
+    """Where a split sends each of the node's rows."""
+
+    branch: np.ndarray
+    position: np.ndarray
+    spill: np.ndarray
+    spilled_weight: np.ndarray
+    branch_stop: np.ndarray
+    branch_weight: np.ndarray
+
+    @staticmethod
+    def for_up_to(n_rows: int, n_parts: int) -> "Moves":
+        branch, position = np.empty((2, n_rows), np.uint32)
+        spill, ends = np.empty(n_rows + 1, np.uint64), np.empty(n_parts, np.int64)
+        return Moves(branch, position, spill, np.empty(n_rows + 1), ends, np.empty(n_parts))
+
+
+class Output(NamedTuple):
+    nodes: np.ndarray
+    stats: np.ndarray
+    routes: np.ndarray
+    """Pairs of category and branch."""
+
+
+class Node(NamedTuple):
+    """What every search needs to know about the node at hand."""
+
+    criterion: int
+    width: int
+    """The length of its `Sums`."""
+    weight: float
+    impurity: float
+    """Weighted."""
+    unweighted: bool
+    min_side: float
+    tolerance: float
+    """Gains closer than this are equal."""
+
+
+@subroutine
+def sort_in_place(words: np.ndarray) -> None:
+    """Shell sort: it needs no memory, and compiles in a fraction of the time of Numba's own."""
+    gap = 1
+    while gap * 6 < len(words):
+        gap = gap * 9 // 4 + 2
+    while gap >= 1:
+        for item in range(gap, len(words)):
+            word, place = words[item], item
+            while place >= gap and words[place - gap] > word:
+                words[place] = words[place - gap]
+                place -= gap
+            words[place] = word
+        gap = 0 if gap == 1 else max(1, (gap - 1) * 4 // 9)
+
+
+@subroutine
+def sortable(key: float) -> np.uint64:
+    """An integer that sorts as the key does, with NaN last."""
+    bits = np.float64(key + 0.0).view(np.int64)
+    return np.uint64((bits ^ ((bits >> 63) | (-1 << 63))) if key == key else -1)

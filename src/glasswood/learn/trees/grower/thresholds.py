@@ -1,0 +1,59 @@
+"""Puts a threshold in the gap between two keys. What is printed is the threshold itself, so it is kept short."""
+
+import numpy as np
+
+from glasswood.data.schema import MICROSECONDS_A_DAY, Column, wide_integers, wide_keys
+from glasswood.jit import kernel
+
+MIDPOINT_DIGITS = 6
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
+_TIME_UNITS = (MICROSECONDS_A_DAY, 3_600_000_000, 60_000_000, 1_000_000, 1_000, 1)
+
+
+def thresholds_between(
+    columns: tuple[Column, ...], column: np.ndarray, low: np.ndarray, high: np.ndarray, digits: int
+) -> np.ndarray:
+    """For each gap a threshold with `low <= threshold < high`: the midpoint, to `digits` or as few more as it takes."""
+    thresholds = np.empty(len(low))
+    _round_midpoints(low, high, digits, _POWERS_OF_TEN, thresholds)
+    for index in set(column.tolist()):
+        if columns[index].wide or columns[index].kind != "numeric":
+            own = column == index
+            thresholds[own] = _whole_midpoints(columns[index], low[own], high[own])
+    return thresholds
+
+
+def _whole_midpoints(column: Column, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    if column.wide:
+        below, above = wide_integers(low), wide_integers(high)
+        return wide_keys((below >> 1) + (above >> 1) + (below & above & 1))
+    thresholds = low.copy()
+    for unit in reversed(_TIME_UNITS if column.kind == "date" else (1,)):
+        rounded = np.floor((low + high) / 2 / unit) * unit
+        thresholds = np.where((low <= rounded) & (rounded < high), rounded, thresholds)
+    return thresholds
+
+
+@kernel
+def _round_midpoints(
+    lows: np.ndarray, highs: np.ndarray, digits: int, powers: np.ndarray, out: np.ndarray
+) -> None:
+    for item in range(len(lows)):
+        low, high = lows[item], highs[item]
+        if low == -np.inf:
+            out[item] = 0.0 if high > 0 else max(2 * high - 1, -np.finfo(np.float64).max)
+            continue
+        # Halving first cannot overflow.
+        middle = low / 2 + high / 2
+        out[item] = middle if low <= middle < high else low
+        if middle == 0 or high == np.inf:
+            continue
+        magnitude = int(np.floor(np.log10(abs(middle))))
+        for decimals in range(digits - 1 - magnitude, 15 - magnitude):
+            # Powers of ten are exact this far, so the result is the float nearest to a short decimal.
+            if abs(decimals) < len(powers):
+                scale = powers[abs(decimals)]
+                short = np.rint(middle * scale) / scale if decimals >= 0 else np.rint(middle / scale) * scale
+                if abs(short - middle) <= high / 4 - low / 4 and low <= short < high:
+                    out[item] = short
+                    break
