@@ -23,6 +23,10 @@ class Learner:
     regresses: bool = False
 
     def fit(self, table: Table, options: Options, watcher: Watcher | None = None) -> TreeModel:
+        self.check(table, options)
+        return import_module(self.module).fit(table, options, watcher or Watcher())
+
+    def check(self, table: Table, options: Options) -> None:
         if not (self.regresses or table.schema.target.is_classification):
             raise OptionError(
                 f"{self.title} predicts classes, but {table.schema.target.name!r} was read as a number. "
@@ -36,7 +40,6 @@ class Learner:
                 raise OptionError(
                     f"{self.title} has no option {option.name}. It belongs to --model {takers}."
                 )
-        return import_module(self.module).fit(table, options, watcher or Watcher())
 
 
 LEARNERS = {
