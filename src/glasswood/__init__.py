@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from glasswood.estimators.trees import ID3Classifier as ID3Classifier
     from glasswood.estimators.trees import TreeClassifier as TreeClassifier
     from glasswood.estimators.trees import TreeRegressor as TreeRegressor
+    from glasswood.explain import reason_columns as reason_columns
+    from glasswood.learn.rules import simplify as simplify
+    from glasswood.learn.procedure import score as score
+    from glasswood.learn.procedure import train as train
     from glasswood.models.file import load as load
     from glasswood.models.from_sklearn import from_sklearn as from_sklearn
 
@@ -29,6 +33,10 @@ _HOMES = {
     "ID3Classifier": "estimators.trees",
     "TreeClassifier": "estimators.trees",
     "TreeRegressor": "estimators.trees",
+    "reason_columns": "explain",
+    "simplify": "learn.rules",
+    "score": "learn.procedure",
+    "train": "learn.procedure",
     "load": "models.file",
     "from_sklearn": "models.from_sklearn",
 }

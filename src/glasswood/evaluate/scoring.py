@@ -7,6 +7,7 @@ import numpy as np
 from glasswood.data.table import Table
 from glasswood.errors import DataError
 from glasswood.evaluate.curves import class_curves, residual_bins
+from glasswood.evaluate.fingerprint import is_training_table
 from glasswood.evaluate.held_out import HeldOut, training_prior
 from glasswood.evaluate.noise import Sample
 from glasswood.models.model import Model, decide
@@ -17,11 +18,16 @@ MOST_CONFUSED_CLASSES = 500
 
 
 def evaluate(
-    model: Model, table: Table, method: str = "the given data", *, independent: bool = True
+    model: Model, table: Table, method: str = "the given data", *, independent: bool | None = None
 ) -> Evaluation:
-    """How a model does on a table that holds its target. `method` says in words what the rows are."""
+    """How a model does on a table that holds its target. `method` says in words what the rows are.
+
+    By default the score counts as independent unless the table is recognised as the training table.
+    """
     if not table.n_rows:
         raise DataError(f"No row has a value for {model.schema.target.name!r}, so there is nothing to score.")
+    if independent is None:
+        independent = not is_training_table(model, table)
     return summarise(model, HeldOut.of(model, table, training_prior(model)), method, independent=independent)
 
 

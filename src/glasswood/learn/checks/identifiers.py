@@ -21,9 +21,9 @@ _WORDS_OF_FREE_TEXT = 2.5
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|#|[^\W\d_]+")
 _UNNAMED = re.compile(r"(x|column_)?\d+")
 _OWNER = (
-    "(account|acct|application|booking|card|case|claim|client|contract|cust|customer|employee|emp|invoice|item|"
-    "line|loan|member|obs|order|passenger|patient|person|phone|policy|product|record|ref|reference|respondent|"
-    "roll|row|s|sample|serial|sl|sr|student|subject|ticket|transaction|user)"
+    "(account|acct|application|booking|card|case|claim|client|contract|cust|customer|employee|emp|invoice|"
+    "item|line|loan|member|obs|order|passenger|patient|person|phone|policy|product|record|ref|reference|"
+    "respondent|roll|row|s|sample|serial|sl|sr|student|subject|ticket|transaction|user)"
 )
 _IDENTIFIER_NAME = re.compile(
     r"(.* )?(id|uid|uuid|guid|identifier|ssn)( \d+)?|id .*|.*(编号|序号|学号)|serial|"
@@ -46,7 +46,7 @@ class _Suspect(NamedTuple):
 def set_aside(table: Table, keep: Collection[str] = ()) -> tuple[Table, list[Finding]]:
     """The table without its identifier and free-text columns, apart from those named in `keep`.
 
-    Numbers go only when their name says that they identify, since a measurement may be distinct and sorted too.
+    Numbers go only if their name says that they identify: a measurement may be distinct and sorted too.
     A table of nothing else keeps them all.
     """
     suspects = _suspects(table, keep)
@@ -106,7 +106,7 @@ def _among_numbers(index: int, column: Column, keys: np.ndarray) -> _Suspect | N
 
 
 def _numbers_rows(keys: np.ndarray) -> bool:
-    """Whole numbers, each once, that mostly follow each other: a counter, perhaps filtered or shuffled since."""
+    """Whole numbers, each once, that mostly follow each other: a counter, perhaps filtered or shuffled."""
     steps = np.diff(np.sort(keys))
     return bool(_are_whole(keys) and (steps > 0).all() and np.mean(steps == 1) >= 0.5)
 

@@ -7,6 +7,7 @@ import numpy as np
 from glasswood.data.origin import counted, listed, quoted
 from glasswood.data.table import Table
 from glasswood.evaluate.classes import class_figures
+from glasswood.evaluate.fingerprint import mix_into
 from glasswood.evaluate.held_out import HeldOut
 from glasswood.learn.checks.remedies import flag
 from glasswood.models.results import Evaluation, Finding
@@ -16,7 +17,6 @@ MOST_ROWS_RECORDED = 100
 
 _SURE = 0.9
 _RARE_AGAINST_AN_EVEN_SHARE = 0.2
-_MIXER = np.uint64(0x9E37_79B9_7F4A_7C15)
 
 
 def find_conflicts(table: Table, skip: Collection[str] = ()) -> list[Finding]:
@@ -37,8 +37,8 @@ def find_conflicts(table: Table, skip: Collection[str] = ()) -> list[Finding]:
     first_row = np.unique(group_of, return_index=True)[1]
     positions = table.positions[rows[involved]][np.argsort(first_row[group_of[involved]], kind="stable")]
     message = (
-        f"{counted(len(positions), 'row')}, in {counted(int(in_conflict.sum()), 'group')}, have the same inputs "
-        f"as another row but a different {quoted(table.schema.target.name)} ({_rows_text(positions)}). "
+        f"{counted(len(positions), 'row')}, in {counted(int(in_conflict.sum()), 'set')}, have the same "
+        f"inputs as another row but a different {quoted(table.schema.target.name)}: {_rows_text(positions)}. "
         f"Any model gets at least {len(rows) - majority.sum():,} of them wrong."
     )
     return [Finding("conflict", message, rows=tuple(positions[:MOST_ROWS_RECORDED].tolist()))]
@@ -49,7 +49,7 @@ def find_mislabelled(held: HeldOut) -> list[Finding]:
     own = held.values[np.arange(len(held.truth)), held.truth]
     sure = held.values.max(axis=1) >= _SURE
     surprising = sure & (own <= 1 - _SURE)
-    # A model that is often sure and wrong says little about the labels, nor does one that cannot find a class.
+    # A model says little about the labels if it is often sure and wrong, or cannot find their class.
     if not surprising.any() or surprising.sum() > (1 - _SURE) * sure.sum():
         return []
     is_found = np.bincount(held.truth, own - 0.5) > 0
@@ -81,7 +81,7 @@ def find_rare_classes(
 
     options = [flag("cost", f"{classes[rare[0]]}=5")] if takes_costs else []
     message = (
-        f"Accuracy hides how well rare classes are found: {listed(map(describe, rare), len(rare))}. "
+        f"Accuracy hides how well rare classes are found: {listed(map(describe, rare.tolist()), len(rare))}. "
         f"To find more of them, at the price of more false alarms, give "
         f"{' or '.join([*options, flag('class-weight', 'balanced')])}."
     )
@@ -95,12 +95,7 @@ def _repeated_rows(table: Table, columns: list[int]) -> tuple[np.ndarray, np.nda
     """
     rows, hashes = np.arange(table.n_rows), np.zeros(table.n_rows, np.uint64)
     for done, index in enumerate(columns, 1):
-        keys = table.column(index)[rows] + 0.0
-        keys[np.isnan(keys)] = np.nan
-        hashes ^= keys.view(np.uint64)
-        for _ in range(2):
-            hashes ^= hashes >> np.uint64(32)
-            hashes *= _MIXER
+        mix_into(hashes, table.column(index)[rows])
         if done.bit_count() == 1 or done == len(columns):
             ordered = np.sort(hashes)
             repeated = ordered[1:][ordered[1:] == ordered[:-1]]

@@ -21,8 +21,8 @@ _MOST_CELLS = 1_000_000
 _COLUMNS_A_BLOCK = 256
 _LEAST_CHANCE_DISAGREEMENTS = 15
 
-# Shares of the disagreement between random rows that a column removes. Honest columns reach 0.94: a mushroom's
-# odour. But they then have company, since other columns see the same cause.
+# Shares of the disagreement between random rows that a column removes. Honest columns reach 0.94, as a
+# mushroom's odour does. But they then have company, since other columns see the same cause.
 _COPY = 0.985
 _STRONG = 0.85
 _FAR_BEHIND = 0.4

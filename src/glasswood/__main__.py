@@ -1,0 +1,3 @@
+from glasswood.cli import main
+
+main()

@@ -1,0 +1,3 @@
+"""The command line. Commands import what they need when they run, so that `--help` answers at once."""
+
+from glasswood.cli.app import main as main

@@ -1,0 +1,81 @@
+"""The commands under one name, and how a run ends."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from glasswood.cli import terminal
+from glasswood.cli.commands import edit, evaluate, explain, export, predict, report, show, train
+from glasswood.cli.flags import with_flag_groups
+from glasswood.errors import GlasswoodError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+# Typer does not export the base of its usage errors.
+_UsageError: Any = typer.BadParameter.__base__
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Example: glasswood train examples/penguins.csv --target species -o penguins.json",
+)
+for module in (train, predict, evaluate, show, explain, edit, report, export):
+    name = module.__name__.rpartition(".")[2]
+    examples = "\n\n".join(f"glasswood {name} {example}" for example in module.EXAMPLES)
+    app.command(epilog=f"Examples:\n\n{examples}")(with_flag_groups(getattr(module, name)))
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        terminal.say(f"glasswood {version('glasswood')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Learn models that a person can read, check and ship."""
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Carry out a command line, and return its exit status."""
+    with terminal.session():
+        try:
+            words = list(arguments) or ["--help"]
+            return app(words, prog_name="glasswood", standalone_mode=False, obj=words) or 0
+        except GlasswoodError as error:
+            terminal.remark(f"Error: {error}")
+        except _UsageError as error:
+            command = error.ctx.command_path if error.ctx else "glasswood"
+            terminal.remark(f"Error: {error.format_message().rstrip('.')} (see {command} --help)")
+        except MemoryError:
+            terminal.remark("Error: Memory ran out. Use fewer rows, or leave columns out with --ignore.")
+        except KeyboardInterrupt:
+            return INTERRUPTED
+    return BAD_INPUT
+
+
+def main() -> None:
+    # Being told to end unwinds as Ctrl-C does, which removes a half-written file.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Imports make many objects and no garbage. Rarer collections shorten the start, and freezing the end.
+    gc.set_threshold(100_000)
+    status = run(sys.argv[1:])
+    if status == INTERRUPTED:
+        terminal.remark("Interrupted.")
+        # An ordinary exit would wait for compiled code that other threads are still running.
+        os._exit(status)
+    gc.freeze()
+    sys.exit(status)

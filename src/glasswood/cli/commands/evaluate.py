@@ -1,0 +1,36 @@
+"""`glasswood evaluate`"""
+
+from typing import Annotated
+
+import typer
+
+from glasswood.cli import terminal
+from glasswood.cli.flags import AsJson, DataPath, ModelPath
+from glasswood.cli.progress import Task
+from glasswood.cli.reading import Reading, load_model, print_notes
+
+EXAMPLES = ("credit.json last-month.csv",)
+
+
+def evaluate(
+    model_path: ModelPath,
+    data: DataPath,
+    reading: Reading,
+    weight: Annotated[
+        str | None, typer.Option(metavar="COL", help="A column of row weights. Default: as in training.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a model on rows whose answers are known."""
+    from glasswood.cli.printing.models import evaluation_as_data
+    from glasswood.cli.printing.scores import print_evaluation
+    from glasswood.learn.procedure.sources import score_on
+
+    model = load_model(model_path)
+    notes: list[str] = []
+    evaluation = Task("Scoring").run(score_on, model, reading.read_for(model, data), weight, notes)
+    print_notes(notes)
+    if as_json:
+        terminal.emit_json(evaluation_as_data(model, evaluation))
+    else:
+        print_evaluation(model, evaluation, first=True)

@@ -1,0 +1,86 @@
+"""`glasswood predict`"""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from glasswood.cli import terminal
+from glasswood.cli.flags import DataPath, Locked, ModelPath, output_flag
+from glasswood.cli.outputs import STANDARD_STREAM, check_outputs
+from glasswood.cli.progress import Task
+from glasswood.cli.reading import Reading, load_model, print_notes
+from glasswood.errors import OptionError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from glasswood.data.read import Source
+    from glasswood.models.model import Model
+
+EXAMPLES = ("credit.json applicants.xlsx -o decisions.csv", "credit.json applicants.csv --reasons --lock age")
+
+
+def predict(
+    model_path: ModelPath,
+    data: DataPath,
+    reading: Reading,
+    output: Annotated[
+        str | None, output_flag("A .csv, .tsv, .parquet or .jsonl file. Default: CSV on standard output.")
+    ] = None,
+    reasons: Annotated[bool, typer.Option("--reasons", help="Add columns that explain each row.")] = False,
+    lock: Locked = None,
+) -> None:
+    """Add `prediction`, and `p_<class>` for each class, to every row."""
+    check_outputs([output], [model_path, data], streams=True)
+    if lock and not reasons:
+        raise OptionError("--lock limits the changes that reasons suggest, so it needs --reasons.")
+
+    from glasswood.data.origin import counted
+    from glasswood.data.write import check_output, write_table
+
+    check_output(output)
+    model = load_model(model_path)
+    source = reading.read_for(model, data)
+    frame = Task("Predicting").run(_with_answers, model, source, (lock or []) if reasons else None)
+    with terminal.writing_to(sys.stdout):
+        write_table(frame, output)
+    if output not in (None, STANDARD_STREAM):
+        terminal.remark(f"Wrote {counted(frame.height, 'row')} to {output}.")
+
+
+def _with_answers(model: "Model", source: "Source", locked: list[str] | None) -> "pl.DataFrame":
+    """The input's cells as they were, then the answers. `locked` is None for no reasons."""
+    import polars as pl
+
+    notes: list[str] = []
+    table = source.encode(model.schema, columns=model.used_columns, notes=notes)
+    print_notes(notes)
+    values, labels = model.values(table), model.schema.target.classes
+    decisions = model.decide(values)
+    added = [
+        pl.Series("prediction", labels).gather(decisions) if labels else pl.Series("prediction", decisions)
+    ]
+    added += [pl.Series(f"p_{label}", values[:, place]) for place, label in enumerate(labels)]
+    if locked is not None:
+        from glasswood.explain import reason_columns
+
+        added += reason_columns(model, table, locked).get_columns()
+    return source.frame.hstack(_apart_from(source.frame.columns, added))
+
+
+def _apart_from(taken: list[str], added: list["pl.Series"]) -> list["pl.Series"]:
+    """A new column whose name the input has gets a number, so nothing is overwritten."""
+    used, renamed, result = {*taken, *(series.name for series in added)}, [], []
+    for series in added:
+        name, number = series.name, 1
+        while series.name in taken and name in used:
+            number += 1
+            name = f"{series.name}_{number}"
+        if number > 1:
+            used.add(name)
+            renamed.append(f"{series.name} is {name}")
+        result.append(series.alias(name))
+    if renamed:
+        terminal.remark(f"Warning: The input keeps its own columns, so the new {', '.join(renamed)}.")
+    return result

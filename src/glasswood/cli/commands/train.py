@@ -1,0 +1,107 @@
+"""`glasswood train`"""
+
+import os
+import shlex
+from typing import Annotated, Any
+
+import typer
+
+from glasswood.cli import terminal
+from glasswood.cli.flags import AsJson, DataPath, IncludeRows, flags_under, output_flag
+from glasswood.cli.learning import Learning
+from glasswood.cli.outputs import check_outputs, deliver, save_model
+from glasswood.cli.progress import Task
+from glasswood.cli.reading import Reading
+
+EXAMPLES = (
+    "examples/penguins.csv --target species -o penguins.json --report penguins.html",
+    "examples/credit.csv --target class --cost bad=5 --max-leaves 8",
+)
+
+_scoring = flags_under("Scoring")
+
+
+def train(
+    context: typer.Context,
+    data: DataPath,
+    learning: Learning,
+    reading: Reading,
+    target: Annotated[str, typer.Option(metavar="COL", help="The column to predict.", show_default=False)],
+    learner: Annotated[str, typer.Option("--model", metavar="NAME", help="tree, id3, c45 or cart.")] = "tree",
+    output: Annotated[str | None, output_flag("Save the model as JSON.")] = None,
+    report: Annotated[str | None, typer.Option(metavar="FILE", help="Write an HTML report.")] = None,
+    include_rows: IncludeRows = False,
+    weight: Annotated[str | None, typer.Option(metavar="COL", help="A column of row weights.")] = None,
+    simplify: Annotated[bool, typer.Option("--simplify", help="Turn the tree into shorter rules.")] = False,
+    steps: Annotated[bool, typer.Option("--steps", help="Print each node's arithmetic.")] = False,
+    as_json: AsJson = False,
+    folds: Annotated[
+        int, _scoring(metavar="K", help="Cross-validation folds; 0 for no score. Default: 5.")
+    ] = 5,
+    test: Annotated[
+        str | None, _scoring(metavar="FILE|FRACTION", help="Score on this file, or hold out this share.")
+    ] = None,
+    group: Annotated[
+        str | None, _scoring(metavar="COL", help="Keep rows with one value here on one side of each fold.")
+    ] = None,
+    time: Annotated[
+        str | None, _scoring(metavar="COL", help="Score only on rows later than those trained on.")
+    ] = None,
+) -> None:
+    """Learn a tree from a table, check the data, and score the result honestly."""
+    share = None if test is None else _share(test)
+    check_outputs([output, report], [data, test if share is None else None])
+
+    from glasswood.cli.printing.data import print_data, print_findings
+    from glasswood.cli.printing.models import model_as_data, print_model, print_results
+    from glasswood.cli.printing.steps import print_steps, steps_as_data
+    from glasswood.learn.options import Watcher
+    from glasswood.learn.procedure.fitting import carry_out
+    from glasswood.learn.procedure.planning import Columns, Scoring, plan
+
+    task: Any = reading.task
+    columns = Columns(target, task, reading.kinds, reading.ignore or (), weight, group, time)
+    scoring = Scoring(folds, reading.read(test) if test is not None and share is None else share)
+    source = reading.read(data)
+    planned = Task("Checking").run(plan, source, columns, learner, scoring, learning.seed)
+    options = learning.options(planned.table.schema)
+    planned.learner.check(planned.table, options)
+    if not as_json:
+        print_data(source.name, planned)
+
+    training = Task("Training and scoring" if planned.trial.splits else "Training")
+    watcher = Watcher(training.report, [] if steps else None)
+    model = training.run(carry_out, planned, options, watcher, simplify=simplify)
+    model = model.recording(command=_command_line(context.obj))
+
+    if as_json:
+        recorded = {} if watcher.steps is None else {"steps": steps_as_data(model.schema, watcher.steps)}
+        terminal.emit_json(model_as_data(model) | recorded)
+    else:
+        if watcher.steps is not None:
+            print_steps(model.schema, watcher.steps)
+        print_model(model, output)
+        if planned.trial.obstacle:
+            terminal.heading("Score")
+            terminal.paragraph(planned.trial.obstacle)
+        print_results(model)
+        print_findings("Checks on the classes", model.training.findings[len(planned.findings) :])
+    save_model(model, output)
+    if report is not None:
+        deliver(
+            Task("Drawing the report").run(model.report, planned.table, include_rows=include_rows), report
+        )
+
+
+def _share(test: str) -> float | None:
+    """None for a file."""
+    try:
+        share = float(test[:-1]) / 100 if test.endswith("%") else float(test)
+    except ValueError:
+        return None
+    return None if os.path.isfile(test) else share
+
+
+def _command_line(words: list[str]) -> str:
+    # A file name need not be valid Unicode, but the model file must be.
+    return shlex.join(["glasswood", *words]).encode(errors="backslashreplace").decode()

@@ -1,0 +1,165 @@
+"""The flags that stand for a learner's options."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from glasswood.cli.flags import flags_under
+from glasswood.cli.reading import assignment
+from glasswood.errors import OptionError
+
+if TYPE_CHECKING:
+    from glasswood.data.schema import Schema, Target
+    from glasswood.learn.options import Options
+
+_DIRECTIONS = {"up": 1, "1": 1, "+1": 1, "down": -1, "-1": -1}
+
+_control = flags_under("Shaping the tree")
+_classic = flags_under("For id3, c45 and cart")
+
+
+@dataclass(frozen=True)
+class Learning:
+    max_leaves: Annotated[int | None, _control(metavar="N", help="The best tree of at most N leaves.")] = None
+    max_depth: Annotated[int | None, _control(metavar="N", help="At most N tests on a path.")] = None
+    min_leaf: Annotated[float | None, _control(metavar="N", help="The fewest rows on a branch.")] = None
+    cost: Annotated[
+        list[str] | None,
+        _control(
+            metavar="CLASS=COST",
+            help="The cost of missing a class, or of one mistake as TRUE:PREDICTED=COST. "
+            "Other mistakes cost 1. Repeatable.",
+        ),
+    ] = None
+    monotonic: Annotated[
+        list[str] | None,
+        _control(
+            metavar="COL=up|down",
+            help="The number, or the last class's probability, only rises or only falls with it. Repeatable.",
+        ),
+    ] = None
+    class_weight: Annotated[
+        list[str] | None, _control(metavar="CLASS=W", help="A class's weight, or balanced. Repeatable.")
+    ] = None
+    prune: Annotated[
+        str | None, _control(metavar="METHOD", help="reduced-error, or default for the learner's own.")
+    ] = None
+    no_prune: Annotated[bool, _control("--no-prune", help="Keep the tree as it was grown.")] = False
+    cv: Annotated[int | None, _control(metavar="K", help="The inner folds that choose the size.")] = None
+    seed: Annotated[int, _control(metavar="N", help="Seeds the folds and resamples. Default: 0.")] = 0
+    jobs: Annotated[int | None, _control(metavar="N", help="Threads. Default: all cores.")] = None
+    criterion: Annotated[
+        str | None, _classic(metavar="NAME", help="cart: gini, entropy or squared_error.")
+    ] = None
+    min_gain: Annotated[float | None, _classic(metavar="X", help="id3, cart: the least gain of a test.")] = (
+        None
+    )
+    confidence: Annotated[
+        float | None, _classic(metavar="X", help="c45: the pruning confidence; lower prunes more.")
+    ] = None
+    subtree_raising: Annotated[
+        bool | None,
+        _classic("--subtree-raising/--no-subtree-raising", help="c45: raise subtrees in pruning."),
+    ] = None
+
+    def options(self, schema: "Schema") -> "Options":
+        """With classes and columns as the table has them."""
+        from glasswood.learn.options import Options
+
+        criterion: Any = self.criterion and self.criterion.replace("-", "_")
+        return Options(
+            max_leaves=self.max_leaves,
+            max_depth=self.max_depth,
+            min_leaf=self.min_leaf,
+            min_gain=self.min_gain,
+            criterion=criterion,
+            prune=self._pruning(),
+            confidence=self.confidence,
+            subtree_raising=self.subtree_raising,
+            class_weight=_class_weights(self.class_weight, schema.target) if self.class_weight else None,
+            costs=_costs(self.cost, schema.target) if self.cost else None,
+            monotonic=_directions(self.monotonic, schema) if self.monotonic else None,
+            cv=self.cv,
+            n_jobs=self.jobs,
+            random_state=self.seed,
+        )
+
+    def _pruning(self) -> Any:
+        methods = {None: False if self.no_prune else None, "default": True, "reduced-error": "reduced-error"}
+        if self.prune is not None and self.no_prune:
+            raise OptionError("Give --prune or --no-prune, not both.")
+        if self.prune not in methods:
+            raise OptionError(f"--prune takes reduced-error or default, not {self.prune!r}.")
+        return methods[self.prune]
+
+
+def _costs(items: list[str], target: "Target") -> list[list[float]]:
+    """The matrix. A single mistake's cost overrides its class's, whichever comes first."""
+    places = range(len(target.classes))
+    matrix, mistakes = [[float(true != said) for said in places] for true in places], {}
+    for item in items:
+        name, cost = _amount(item, "--cost", "CLASS=COST or TRUE:PREDICTED=COST, such as bad=5")
+        # A class's own name may hold a colon.
+        cuts = [at for at, sign in enumerate(name) if sign == ":" and _find_class(name, target) is None]
+        halves = [(name[:at], name[at + 1 :]) for at in cuts]
+        if halves:
+            pair = max(halves, key=lambda both: sum(_find_class(half, target) is not None for half in both))
+            mistakes[_class_place(pair[0], target, "--cost"), _class_place(pair[1], target, "--cost")] = cost
+        else:
+            true = _class_place(name, target, "--cost")
+            matrix[true] = [cost * (true != said) for said in places]
+    for (true, said), cost in mistakes.items():
+        matrix[true][said] = cost
+    return matrix
+
+
+def _class_weights(items: list[str], target: "Target") -> Any:
+    if items == ["balanced"]:
+        return "balanced"
+    pairs = (_amount(item, "--class-weight", "balanced alone, or CLASS=WEIGHT") for item in items)
+    return {target.classes[_class_place(name, target, "--class-weight")]: weight for name, weight in pairs}
+
+
+def _directions(items: list[str], schema: "Schema") -> dict[str, int]:
+    from glasswood.data.origin import Origin, find_name
+
+    names, directions = [column.name for column in schema.columns], {}
+    for item in items:
+        name, direction = assignment(item, "--monotonic", "COL=up or COL=down")
+        if direction.lower() not in _DIRECTIONS:
+            raise OptionError(f"--monotonic takes COL=up or COL=down, not {item!r}.")
+        directions[names[find_name(name, names, Origin("--monotonic"))]] = _DIRECTIONS[direction.lower()]
+    return directions
+
+
+def _amount(item: str, flag: str, form: str) -> tuple[str, float]:
+    name, text = assignment(item, flag, form)
+    try:
+        amount = float(text)
+    except ValueError:
+        amount = math.nan
+    if not 0 <= amount < math.inf:
+        raise OptionError(f"{flag} needs a number of 0 or more after the equals sign, not {text!r}.")
+    return name, amount
+
+
+def _find_class(name: str, target: "Target") -> int | None:
+    from glasswood.data.categories import text_of
+    from glasswood.data.origin import match_name
+
+    return match_name(name, [text_of(label) for label in target.classes])
+
+
+def _class_place(name: str, target: "Target", flag: str) -> int:
+    from glasswood.data.origin import quoted, quoted_list
+
+    if not target.is_classification:
+        raise OptionError(
+            f"{flag} is for classes, but {quoted(target.name)} was read as a number. "
+            "Leave it out, or give --task classification."
+        )
+    if (place := _find_class(name, target)) is None:
+        raise OptionError(
+            f"{flag}: there is no class {quoted(name)}. They are {quoted_list(target.classes)}."
+        )
+    return place

@@ -1,0 +1,82 @@
+"""A model with all that was recorded about it."""
+
+import shlex
+from typing import Any
+
+import msgspec
+
+from glasswood.cli.printing.scores import print_evaluation, print_size_curve
+from glasswood.cli.terminal import block, heading, paragraph
+from glasswood.data.origin import counted
+from glasswood.evaluate.classes import class_figures
+from glasswood.evaluate.wording import stability_sentence
+from glasswood.models.model import Model
+from glasswood.models.outline import tree_text
+from glasswood.models.results import Evaluation
+from glasswood.models.tree_model import TreeModel
+from glasswood.models.wording import label_text, listing, percent
+
+_LINES_OF_A_PAGE = 60
+_MOST_IMPORTANCES = 6
+
+
+def print_model(model: Model, saved_as: str | None, *, first: bool = False) -> None:
+    """The tree or rules, cut to about a page."""
+    heading(size_text(model), first=first)
+    text = tree_text(model, _LINES_OF_A_PAGE)
+    block(text)
+    # Laying out the whole of a large tree just to learn that it is long would take seconds.
+    is_large = isinstance(model, TreeModel) and model.n_nodes > _LINES_OF_A_PAGE
+    if is_large or text != tree_text(model):
+        saving = "" if saved_as else "save it with -o model.json and "
+        paragraph(f"To see all of it, {saving}run: glasswood show {shlex.quote(saved_as or 'model.json')}")
+    if isinstance(model, TreeModel) and len(model.used_columns) > 1:
+        ranked = sorted(model.used_columns, key=lambda index: -model.importances[index])
+        shares = [f"{model.schema.columns[at].name} {percent(model.importances[at])}" for at in ranked]
+        paragraph(f"Importance: {listing(shares, 'and', _MOST_IMPORTANCES)}.")
+    for name, direction in dict(model.training.options.get("monotonic") or {}).items():
+        target = model.schema.target
+        what = f"The probability of {label_text(target.classes[-1])}" if target.classes else "The prediction"
+        paragraph(f"{what} never {'falls' if direction > 0 else 'rises'} as {name} rises.")
+
+
+def print_results(model: Model) -> None:
+    training = model.training
+    if training.evaluation:
+        print_evaluation(model, training.evaluation)
+    if training.size_curve and isinstance(model, TreeModel):
+        print_size_curve(training.size_curve, model.n_leaves)
+    if training.stability:
+        heading("Stability")
+        paragraph(stability_sentence(training.stability, model.schema.target.is_classification))
+
+
+def size_text(model: Model) -> str:
+    if isinstance(model, TreeModel):
+        return f"Tree: {model.n_leaves:,} {'leaf' if model.n_leaves == 1 else 'leaves'}, depth {model.depth}"
+    return f"Rules: {counted(len(model.rules()), 'rule')}, simplified from a tree"
+
+
+def model_as_data(model: Model) -> dict[str, Any]:
+    """Every field is present, unlike in the model file, and rows count from 1."""
+    training, target = model.training, model.schema.target
+    tree = model if isinstance(model, TreeModel) else None
+    return {
+        **msgspec.structs.asdict(training),
+        "target": {"name": target.name, "task": target.task, "classes": target.classes},
+        "columns": [{"name": column.name, "kind": column.kind} for column in model.schema.columns],
+        "n_leaves": tree and tree.n_leaves,
+        "depth": tree and tree.depth,
+        "n_rules": tree.n_leaves if tree else len(model.rules()),
+        "findings": [
+            {**msgspec.structs.asdict(finding), "rows": [row + 1 for row in finding.rows]}
+            for finding in training.findings
+        ],
+        "evaluation": training.evaluation and evaluation_as_data(model, training.evaluation),
+    }
+
+
+def evaluation_as_data(model: Model, evaluation: Evaluation) -> dict[str, Any]:
+    labels = model.schema.target.classes
+    classes = [{"class": labels[one.position], **vars(one)} for one in class_figures(evaluation)]
+    return {**msgspec.structs.asdict(evaluation), "classes": classes}

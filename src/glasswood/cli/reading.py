@@ -1,0 +1,109 @@
+"""The flags that say how to read data, which are the same on every command."""
+
+import csv
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from glasswood.cli import terminal
+from glasswood.cli.flags import flags_under
+from glasswood.cli.progress import Task
+from glasswood.errors import OptionError
+
+if TYPE_CHECKING:
+    from glasswood.data.read import Source
+    from glasswood.models.model import Model
+
+_flag = flags_under("Reading data")
+
+
+@dataclass(frozen=True)
+class Reading:
+    ignore: Annotated[list[str] | None, _flag(metavar="COL", help="Leave a column out. Repeatable.")] = None
+    types: Annotated[
+        list[str] | None,
+        _flag(
+            "--type",
+            metavar="COL=KIND",
+            help="numeric, categorical, boolean, date, ordered, or ordered:low,mid,high. Repeatable.",
+        ),
+    ] = None
+    task: Annotated[
+        str | None,
+        _flag("--task", metavar="TASK", help="classification or regression, for a numeric target."),
+    ] = None
+    encoding: Annotated[str | None, _flag(metavar="NAME", help="Such as utf-8 or cp1252.")] = None
+    separator: Annotated[str | None, _flag(metavar="CHAR", help="One character, or tab.")] = None
+    sheet: Annotated[str | None, _flag(metavar="NAME", help="A worksheet's name, or number from 1.")] = None
+    decimal: Annotated[str | None, _flag(metavar="MARK", help="The decimal mark: . or ,")] = None
+    day_first: Annotated[
+        bool | None, _flag("--day-first/--month-first", help="Whether 01/02/2024 is in February.")
+    ] = None
+    header_line: Annotated[
+        int | None, _flag(metavar="N", help="The line with the column names; 0 if there is none.")
+    ] = None
+
+    def read(self, path: str) -> "Source":
+        from glasswood.data.read import ReadOptions, read_source
+
+        decimal: Any = self.decimal
+        options = ReadOptions(
+            self.encoding, self.separator, self.sheet, decimal, self.day_first, self.header_line
+        )
+        return Task("Reading").run(read_source, path, options)
+
+    def read_for(self, model: "Model", path: str) -> "Source":
+        """The model fixes each column's kind, so training's flags are accepted here if they agree with it."""
+        from glasswood.data.origin import match_name, quoted
+
+        used = [model.schema.columns[index] for index in model.used_columns]
+        names = [column.name for column in used]
+        clashes = [
+            f"uses {quoted(name)}" for name in self.ignore or () if match_name(name, names) is not None
+        ]
+        for name, kind in self.kinds.items():
+            place = match_name(name, names)
+            if place is not None and used[place].kind != (kind if isinstance(kind, str) else "ordered"):
+                clashes.append(f"reads {quoted(name)} as {used[place].kind}")
+        if self.task not in (None, model.schema.target.task):
+            clashes.append(f"does {model.schema.target.task}")
+        if clashes:
+            raise OptionError(f"The model {clashes[0]}. Only training again can change that.")
+        source = self.read(path)
+        print_notes(source.notes)
+        return source
+
+    @property
+    def kinds(self) -> dict[str, Any]:
+        kinds: dict[str, Any] = {}
+        for item in self.types or ():
+            name, is_listed, order = item.partition("=ordered:")
+            if is_listed:
+                kinds[name] = comma_list(order)
+            else:
+                name, kind = assignment(item, "--type", "COL=KIND, such as zip=categorical")
+                kinds[name] = kind.lower()
+        return kinds
+
+
+def assignment(item: str, flag: str, form: str) -> tuple[str, str]:
+    """The two sides of `NAME=VALUE`. The name may hold an equals sign, as `<=50K` does."""
+    name, sign, value = item.rpartition("=")
+    if not (sign and name and value):
+        raise OptionError(f"{flag} takes {form}, not {item!r}.")
+    return name, value.strip()
+
+
+def comma_list(text: str) -> list[str]:
+    """As in CSV, an item that holds a comma is written in double quotes."""
+    return [item for row in csv.reader(text.splitlines(keepends=True), skipinitialspace=True) for item in row]
+
+
+def print_notes(notes: list[str]) -> None:
+    for note in notes:
+        terminal.remark(note)
+
+
+def load_model(path: str) -> "Model":
+    from glasswood.models.file import load
+
+    return load(path)

@@ -1,0 +1,61 @@
+"""The whole procedure behind `glasswood train`: read, check, fit, score, and record it all in the model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+from glasswood.data.columns import KindChoice
+from glasswood.data.origin import Origin, quoted_list
+from glasswood.data.target import Task
+from glasswood.errors import OptionError
+from glasswood.learn.options import Options
+from glasswood.learn.procedure.fitting import carry_out
+from glasswood.learn.procedure.planning import Columns, Scoring, plan
+from glasswood.learn.procedure.sources import open_data, score_on
+from glasswood.models.model import Model
+from glasswood.models.results import Evaluation
+
+
+def train(
+    data: Any,
+    target: str,
+    *,
+    model: str = "tree",
+    folds: int = 5,
+    test: Any = None,
+    group: str | None = None,
+    time: str | None = None,
+    weight: str | None = None,
+    task: Task | None = None,
+    kinds: Mapping[str, KindChoice] | None = None,
+    ignore: Sequence[str] = (),
+    simplify: bool = False,
+    **options: Any,
+) -> Model:
+    """The model that `glasswood train` gives, with its score and findings in `model.training`.
+
+    `data` is a path or a frame that holds `target`. So is `test`, unless it is the share of rows to hold out.
+    `options` are the fields of `Options`. A column that gives the target away is also a `DataWarning`.
+
+    >>> rows = {"hours": [1, 2, 3, 7, 8, 9] * 4, "passed": ["no", "no", "yes", "yes", "yes", "no"] * 4}
+    >>> train(rows, "passed", model="id3").training.evaluation.scores[0].value
+    1.0
+    """
+    known = [field.name for field in fields(Options)]
+    if unknown := [name for name in options if name not in known]:
+        raise OptionError(f"train has no option {quoted_list(unknown)}. Learners take {', '.join(known)}.")
+    columns = Columns(
+        target, task, kinds or {}, [ignore] if isinstance(ignore, str) else ignore, weight, group, time
+    )
+    chosen = Options(**options)
+    scoring = Scoring(folds, test if test is None or isinstance(test, int | float) else open_data(test))
+    planned = plan(open_data(data), columns, model, scoring, chosen.random_state)
+    for finding in planned.findings:
+        if finding.kind == "leak":
+            Origin().warn(finding.message)
+    return carry_out(planned, chosen, simplify=simplify)
+
+
+def score(model: Model, data: Any, *, weight: str | None = None) -> Evaluation:
+    """The figures that `glasswood evaluate` gives, for a path or a frame that holds the model's target."""
+    return score_on(model, open_data(data), weight)

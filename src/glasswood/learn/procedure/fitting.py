@@ -1,0 +1,130 @@
+"""The long work: fit a planned model, fit it again to score it, and record the results."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from glasswood.data.table import Table
+from glasswood.evaluate.fingerprint import fingerprint, is_training_table
+from glasswood.evaluate.folds import Folding
+from glasswood.evaluate.held_out import HeldOut, cross_validate, prior_of
+from glasswood.evaluate.scoring import summarise
+from glasswood.evaluate.stability import stability
+from glasswood.learn.checks.labels import find_mislabelled, find_rare_classes
+from glasswood.learn.options import Options, Watcher
+from glasswood.learn.procedure.planning import DEFAULT_LEARNER, Plan
+from glasswood.models.model import Model
+from glasswood.models.results import Evaluation, Finding
+from glasswood.models.tree_model import TreeModel
+
+_INNER_FOLDS = 5
+_RESAMPLES = 20
+_RESAMPLES_OF_A_LARGE_TABLE = 10
+_LARGE_TABLE = 100_000
+_LEAST_ROWS_TO_HALVE = 20
+_STABILITY_IN_FITS = 2
+"""About how many whole fits the resamples take, for the progress bar."""
+
+
+def carry_out(
+    plan: Plan, options: Options, watcher: Watcher | None = None, *, simplify: bool = False
+) -> Model:
+    """The planned model. Its score comes from running the same fit, choice of size included, on each fold."""
+    watcher, table = watcher or Watcher(), plan.table
+    resamples = 0 if simplify else _resamples(plan)
+    n_fits = 1 + len(plan.trial.splits)
+    fitting = n_fits / (n_fits + _STABILITY_IN_FITS * bool(resamples))
+    of_fits = replace(watcher.part(0, fitting), steps=watcher.steps)
+    fit = fitter(plan, options, of_fits, n_fits, simplify=simplify)
+    model = fit(table)
+    model = model.recording(
+        notes=(*plan.notes, *model.training.notes, *filter(None, [plan.trial.obstacle])),
+        prior=tuple(prior_of(table).tolist()),
+        roles=plan.roles,
+        fingerprint=fingerprint(model, plan.whole),
+    )
+    held, evaluation = run_trial(plan, model, fit, options.n_jobs)
+    steadiness = None
+    if resamples and isinstance(model, TreeModel) and model.n_leaves > 1:
+        same_size = replace(options, max_leaves=model.n_leaves)
+        refit = fitter(plan, same_size, watcher.part(fitting, 1), resamples)
+        steadiness = stability(refit, model, table, plan.folding, resamples)
+    findings = (*plan.findings, *_findings_on_labels(plan, options, held, evaluation))
+    return model.recording(evaluation=evaluation, stability=steadiness, findings=findings)
+
+
+def fitter(
+    plan: Plan, options: Options, watcher: Watcher, n_fits: int, *, simplify: bool = False
+) -> Callable[[Table], Any]:
+    """The fit as a function of rows, to be called `n_fits` times. The first call records the steps."""
+    options, calls = _following_folds(plan, options), count()
+
+    def fit(rows: Table) -> Model:
+        done = next(calls)
+        part = replace(
+            watcher.part(done / n_fits, (done + 1) / n_fits), steps=None if done else watcher.steps
+        )
+        tree = plan.learner.fit(rows, options, part)
+        return simplified(tree, rows) if simplify else tree
+
+    return fit
+
+
+def simplified(tree: TreeModel, table: Table) -> Model:
+    from glasswood.learn.rules import simplify
+
+    return simplify(tree, table)
+
+
+def run_trial(
+    plan: Plan, model: Model, fit: Callable[[Table], Model], n_jobs: int | None = None
+) -> tuple[HeldOut | None, Evaluation | None]:
+    trial, table, independent = plan.trial, plan.table, True
+    if trial.splits:
+        held = cross_validate(fit, table, trial.splits, n_jobs)
+        clusters = plan.folding.clusters(table.take(np.concatenate([rows for _, rows in trial.splits])))
+    elif trial.held_out is not None:
+        held = HeldOut.of(model, trial.held_out, prior_of(table), n_jobs)
+        clusters = plan.folding.clusters(trial.held_out) if _scores_own_rows(plan) else None
+        independent = not is_training_table(model, trial.held_out)
+    else:
+        return None, None
+    return held, summarise(model, replace(held, clusters=clusters), trial.method, independent=independent)
+
+
+def _scores_own_rows(plan: Plan) -> bool:
+    return plan.scoring.test is None or isinstance(plan.scoring.test, float)
+
+
+def _following_folds(plan: Plan, options: Options) -> Options:
+    """A size chosen on folds that divide a group, or look ahead in time, would be too large."""
+    if type(plan.folding) is Folding or "cv" not in plan.learner.options:
+        return options
+    if options.cv is not None and not isinstance(options.cv, int):
+        return options
+    n_folds = options.cv or _INNER_FOLDS
+    return replace(options, cv=lambda table: plan.folding.folds(table, n_folds))
+
+
+def _resamples(plan: Plan) -> int:
+    if plan.learner.name != DEFAULT_LEARNER or not plan.scoring.folds or plan.trial.obstacle:
+        return 0
+    if plan.table.n_rows < _LEAST_ROWS_TO_HALVE:
+        return 0
+    return _RESAMPLES if plan.table.n_rows < _LARGE_TABLE else _RESAMPLES_OF_A_LARGE_TABLE
+
+
+def _findings_on_labels(
+    plan: Plan, options: Options, held: HeldOut | None, evaluation: Evaluation | None
+) -> list[Finding]:
+    # Class weights bend the probabilities, and they or costs are what a rare class calls for.
+    if not plan.table.schema.target.is_classification or options.class_weight is not None:
+        return []
+    findings = find_mislabelled(held) if held is not None and _scores_own_rows(plan) else []
+    if options.costs is None:
+        takes_costs = "costs" in plan.learner.options
+        findings += find_rare_classes(plan.table, prior_of(plan.table), evaluation, takes_costs)
+    return findings

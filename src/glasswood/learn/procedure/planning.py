@@ -1,0 +1,187 @@
+"""All that is settled before the long work: the typed table, its checks, and the rows that will score it."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from glasswood.data.columns import KindChoice
+from glasswood.data.origin import counted, quoted
+from glasswood.data.table import Table
+from glasswood.data.target import Task
+from glasswood.errors import DataError, OptionError
+from glasswood.evaluate.folds import Folding, GroupFolding, Splits, TimeFolding
+from glasswood.learn.checks.identifiers import flag_identifiers, set_aside
+from glasswood.learn.checks.labels import find_conflicts
+from glasswood.learn.checks.leaks import find_leaks
+from glasswood.learn.procedure.sources import Data, column_names, labelled_table
+from glasswood.learn.registry import Learner, learner_named
+from glasswood.models.results import Finding
+
+DEFAULT_LEARNER = "tree"
+
+_LEAST_ROWS_FOR_FOLDS = 10
+_MOST_PROBABILITIES = 250_000_000
+
+Role = Literal["weight", "group", "time"]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What the columns are for."""
+
+    target: str
+    task: Task | None = None
+    kinds: Mapping[str, KindChoice] = field(default_factory=dict)
+    ignore: Sequence[str] = ()
+    weight: str | None = None
+    group: str | None = None
+    time: str | None = None
+
+
+@dataclass(frozen=True)
+class Scoring:
+    folds: int = 5
+    """0 skips cross-validation and everything else that fits again."""
+    test: Data | float | None = None
+    """Other data, or the share of the rows to hold out, in place of folds."""
+
+    def __post_init__(self) -> None:
+        if self.folds == 1 or self.folds < 0:
+            raise OptionError(f"--folds cannot be {self.folds}. Give 2 or more, or 0 for no score.")
+        if isinstance(self.test, int | float) and not 0 < self.test < 1:
+            raise OptionError(f"--test cannot be {self.test:g}. Give a share such as 0.25, or a file.")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Where the score comes from: folds of the training table, another table, or nowhere."""
+
+    method: str = ""
+    splits: Splits = field(default_factory=list)
+    held_out: Table | None = None
+    obstacle: str | None = None
+    """Why the score that was asked for cannot be given."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    learner: Learner
+    whole: Table
+    """Every usable row of the data."""
+    table: Table
+    """The rows to train on."""
+    folding: Folding
+    scoring: Scoring
+    trial: Trial
+    roles: dict[Role, str]
+    notes: list[str]
+    findings: list[Finding]
+
+
+def plan(data: Data, columns: Columns, learner_name: str, scoring: Scoring, seed: int = 0) -> Plan:
+    learner, notes = learner_named(learner_name), list(data.notes)
+    target, roles = data.find_column(columns.target), _roles(data, columns)
+    kinds = {data.find_column(name): kind for name, kind in columns.kinds.items()}
+    ignore = [*columns.ignore, *([roles["group"]] if "group" in roles else [])]
+    whole = data.training_table(
+        target, task=columns.task, kinds=kinds, ignore=ignore, weight=roles.get("weight"), notes=notes
+    )
+    folding = folding_of(data, whole, roles, kinds, seed, notes)
+    # The other learners stay true to their papers, and use what they are given.
+    if learner.name == DEFAULT_LEARNER:
+        whole, findings = set_aside(whole, keep=kinds)
+    else:
+        findings = flag_identifiers(whole, keep=kinds)
+    identifiers = {name for finding in findings for name in finding.columns}
+    findings += find_leaks(whole, identifiers) + find_conflicts(whole, identifiers)
+    table, trial = divide(whole, folding, scoring, roles.get("weight"), notes)
+    return Plan(learner, whole, table, folding, scoring, trial, roles, notes, findings)
+
+
+def folding_of(
+    data: Data,
+    table: Table,
+    roles: Mapping[Role, str],
+    kinds: Mapping[str, KindChoice],
+    seed: int,
+    notes: list[str],
+) -> Folding:
+    """How the rows of `table`, which was made from `data`, may be divided."""
+    if seed < 0:
+        raise OptionError(f"--seed cannot be {seed}. Give 0 or more.")
+    name = roles.get("group") or roles.get("time")
+    if name is None:
+        return Folding(seed)
+    name, target = data.find_column(name), table.schema.target
+    kind = "categorical" if "group" in roles else kinds.get(name)
+    alone = data.training_table(
+        target.name,
+        task=target.task,
+        kinds={} if kind is None else {name: kind},
+        ignore=[other for other in column_names(data) if other not in (name, data.find_column(target.name))],
+        weight=None,
+        notes=[],
+    )
+    keys = np.full(int(alone.positions[-1]) + 1, np.nan)
+    keys[alone.positions] = alone.column(0)
+    blanks = int(np.isnan(keys[table.positions]).sum())
+    if "time" in roles and alone.schema.columns[0].is_unordered:
+        raise DataError(
+            f"--time needs dates, numbers or ordered values, but {quoted(name)} was read as categories. "
+            "Give its kind with --type, or use --group."
+        )
+    if blanks:
+        fate = (
+            "each is a group of its own" if "group" in roles else "those train the model but never score it"
+        )
+        notes.append(f"{quoted(name)} is blank in {counted(blanks, 'row')}: {fate}.")
+    return (GroupFolding if "group" in roles else TimeFolding)(seed, name=name, keys=keys)
+
+
+def divide(
+    whole: Table, folding: Folding, scoring: Scoring, weight: str | None, notes: list[str]
+) -> tuple[Table, Trial]:
+    """The rows to train on, and how the result will be scored."""
+    test = scoring.test
+    if isinstance(test, int | float):
+        held = folding.hold_out(whole, test)
+        if held.all() or not held.any():
+            raise OptionError(
+                f"--test {test:g} leaves one side empty when {counted(whole.n_rows, 'row')} are divided"
+                f"{folding.manner}. Choose another share, or leave it out."
+            )
+        trial = Trial(f"a hold-out{folding.manner}", held_out=whole.take(np.flatnonzero(held)))
+        return whole.take(np.flatnonzero(~held)), trial
+    if test is not None:
+        remarks = list(test.notes)
+        held_out = labelled_table(test, whole.schema, None, weight, remarks)
+        notes += [f"{test.name}: {remark}" for remark in remarks]
+        return whole, Trial(os.path.basename(test.name), held_out=held_out)
+    return whole, _cross_validation(whole, folding, scoring.folds) if scoring.folds else Trial()
+
+
+def _cross_validation(table: Table, folding: Folding, n_folds: int) -> Trial:
+    n_classes = len(table.schema.target.classes)
+    if table.n_rows < max(n_folds, _LEAST_ROWS_FOR_FOLDS):
+        reason = f"too few rows ({table.n_rows:,}) for {n_folds} folds"
+    elif table.n_rows * n_classes > _MOST_PROBABILITIES:
+        reason = f"too many classes ({n_classes:,}) to cross-validate all rows. Give a small --test instead"
+    elif splits := folding.folds(table, n_folds):
+        return Trial(f"{len(splits)}-fold cross-validation{folding.manner}", splits)
+    else:
+        reason = f"too few different values for folds{folding.manner}"
+    return Trial(obstacle=f"No score is given: there are {reason}.")
+
+
+def _roles(data: Data, columns: Columns) -> dict[Role, str]:
+    if columns.group is not None and columns.time is not None:
+        raise OptionError("Folds follow one column. Give --group or --time, not both.")
+    given: dict[Role, str | None] = {"weight": columns.weight, "group": columns.group, "time": columns.time}
+    roles = {role: data.find_column(name) for role, name in given.items() if name is not None}
+    for role, name in roles.items():
+        if name == data.find_column(columns.target):
+            raise OptionError(f"{quoted(name)} is the target, so it cannot be given to --{role} too.")
+    return roles

@@ -1,0 +1,76 @@
+"""Changing a trained tree with data in hand, and scoring the result as honestly as the change allows."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+
+from glasswood.data.table import Table
+from glasswood.errors import OptionError
+from glasswood.evaluate.fingerprint import fingerprint
+from glasswood.evaluate.held_out import prior_of
+from glasswood.evaluate.scoring import evaluate
+from glasswood.learn.options import Options, Watcher
+from glasswood.learn.procedure.fitting import fitter, run_trial, simplified
+from glasswood.learn.procedure.planning import Plan, Scoring, divide, folding_of
+from glasswood.learn.procedure.sources import Data, labelled_table, score_on
+from glasswood.learn.registry import LEARNERS
+from glasswood.models.model import Model
+from glasswood.models.results import Evaluation
+from glasswood.models.tree_model import TreeModel
+
+
+def table_for(model: Model, data: Data, notes: list[str]) -> Table:
+    """The data with all of the model's columns, since a change may call on any of them."""
+    table = labelled_table(data, model.schema, None, model.training.roles.get("weight"), notes)
+    is_known = table.targets >= 0 if model.schema.target.is_classification else None
+    if is_known is None or is_known.all():
+        return table
+    if not is_known.any():
+        raise OptionError(f"No row of {data.name} has one of the model's classes. Check the file.")
+    notes.append("Rows of a class that the model lacks cannot shape it, and were left out.")
+    return table.take(is_known.nonzero()[0])
+
+
+def as_tree(model: Model, purpose: str) -> TreeModel:
+    if not isinstance(model, TreeModel):
+        raise OptionError(f"Only a tree can be {purpose}, and this model is a list of rules. Give its tree.")
+    return model
+
+
+def edited(
+    model: TreeModel,
+    change: Callable[[TreeModel, Table], TreeModel],
+    data: Data,
+    test: Data | None,
+    notes: list[str],
+) -> tuple[Evaluation, Model]:
+    """The model's score before a change, and the changed model, both scored on `test` or else on `data`."""
+    table = table_for(model, data, notes)
+    after = _rescored(change(model, table), table, data, test, notes)
+    return evaluate(model, table, independent=False) if test is None else score_on(
+        model, test, notes=[]
+    ), after
+
+
+def rules_from(model: TreeModel, data: Data, test: Data | None, notes: list[str], watcher: Watcher) -> Model:
+    """The tree's simplified rules. Without `test`, they are scored by growing and simplifying in folds.
+
+    An edited or imported tree cannot be grown again, so its rules get a score that is not independent.
+    """
+    training, table = model.training, table_for(model, data, notes)
+    rules = _rescored(simplified(model, table), table, data, test, notes)
+    if test is not None or training.edits or training.learner not in LEARNERS:
+        return rules
+    options = replace(Options(**training.options), costs=model.costs)
+    folding, scoring = folding_of(data, table, training.roles, {}, options.random_state, notes), Scoring()
+    _, trial = divide(table, folding, scoring, None, notes)
+    plan = Plan(LEARNERS[training.learner], table, table, folding, scoring, trial, training.roles, notes, [])
+    _, evaluation = run_trial(plan, rules, fitter(plan, options, watcher, len(trial.splits), simplify=True))
+    return rules.recording(evaluation=evaluation or rules.training.evaluation)
+
+
+def _rescored(model: Model, table: Table, data: Data, test: Data | None, notes: list[str]) -> Model:
+    model = model.recording(prior=tuple(prior_of(table).tolist()), fingerprint=fingerprint(model, table))
+    if test is not None:
+        return model.recording(evaluation=score_on(model, test, notes=notes))
+    return model.recording(evaluation=evaluate(model, table, os.path.basename(data.name), independent=False))

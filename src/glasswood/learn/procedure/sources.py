@@ -1,0 +1,95 @@
+"""Files and frames alike, as tables that hold their own target."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from msgspec import structs
+
+from glasswood.data.encode import encode, training_table
+from glasswood.data.inputs import inputs_of
+from glasswood.data.origin import Origin, find_name, match_name, quoted
+from glasswood.data.read import Source, read_source
+from glasswood.data.schema import Schema
+from glasswood.data.table import Table
+from glasswood.errors import DataError
+from glasswood.evaluate.scoring import evaluate
+from glasswood.models.model import Model
+from glasswood.models.results import Evaluation
+
+
+class InMemory:
+    """A frame, with the methods of a file's `Source`."""
+
+    name = "the given data"
+    notes: Sequence[str] = ()
+
+    def __init__(self, frame: Any) -> None:
+        self._inputs = inputs_of(frame)
+        if self._inputs.names is None:
+            raise DataError("The data needs named columns, the target among them. Give a frame or a path.")
+        self._frame, self.columns = frame, list(self._inputs.names)
+
+    def find_column(self, name: str) -> str:
+        return self.columns[find_name(name, self.columns, Origin())]
+
+    def training_table(self, target: str, *, ignore: Sequence[str], weight: str | None, **rest: Any) -> Table:
+        ignore = [*ignore, target] if weight is None else [*ignore, target, weight]
+        y, weights = self._series(target), self._series(weight)
+        table = training_table(self._frame, y, sample_weight=weights, ignore=ignore, **rest)
+        # A plain list of targets has no name of its own.
+        schema = structs.replace(table.schema, target=structs.replace(table.schema.target, name=target))
+        return replace(table, schema=schema)
+
+    def encode(
+        self,
+        schema: Schema,
+        *,
+        columns: Sequence[int] | None,
+        with_target: bool,
+        weight: str | None,
+        notes: list[str] | None,
+    ) -> Table:
+        y, weights = self._series(schema.target.name if with_target else None), self._series(weight)
+        return encode(
+            self._frame, schema, y=y, columns=columns, sample_weight=weights, origin=Origin(notes=notes)
+        )
+
+    def _series(self, name: str | None) -> Any:
+        return None if name is None else self._inputs.column_at(self.columns.index(self.find_column(name)))
+
+
+Data = Source | InMemory
+
+
+def open_data(data: Any) -> Data:
+    if isinstance(data, Source | InMemory):
+        return data
+    return read_source(data) if isinstance(data, str | os.PathLike) else InMemory(data)
+
+
+def column_names(data: Data) -> list[str]:
+    return data.frame.columns if isinstance(data, Source) else data.columns
+
+
+def labelled_table(
+    data: Data,
+    schema: Schema,
+    columns: Sequence[int] | None,
+    usual_weight: str | None,
+    notes: list[str] | None = None,
+) -> Table:
+    """Rows with their targets, under a stored schema, weighted as in training if they have that column."""
+    if usual_weight is not None and match_name(usual_weight, column_names(data)) is None:
+        Origin(data.name, notes=notes).alert(f"There is no {quoted(usual_weight)}, so each row counts once.")
+        usual_weight = None
+    return data.encode(schema, columns=columns, with_target=True, weight=usual_weight, notes=notes)
+
+
+def score_on(
+    model: Model, data: Data, weight: str | None = None, notes: list[str] | None = None
+) -> Evaluation:
+    weight = model.training.roles.get("weight") if weight is None else data.find_column(weight)
+    table = labelled_table(data, model.schema, model.used_columns, weight, notes)
+    return evaluate(model, table, os.path.basename(data.name))
