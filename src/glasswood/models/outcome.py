@@ -56,12 +56,19 @@ class Outcome:
         )
 
     @property
+    def interval(self) -> tuple[float, float] | tuple[None, None]:
+        """None where there are too few rows for bounds."""
+        return (self.low, self.high) if self.support and math.isfinite(self.high) else (None, None)
+
+    @property
     def interval_text(self) -> str:
-        """Empty where there are too few rows for an interval."""
-        if not self.support or math.isinf(self.high):
+        """Empty where there is no `interval`."""
+        if None in self.interval:
             return ""
-        as_text = rough_number if self.probability is None else percent
-        return f"{as_text(self.low)} to {as_text(self.high)}"
+        if self.probability is None:
+            return f"{rough_number(self.low)} to {rough_number(self.high)}"
+        decimals = int(self.high - self.low < 0.02)
+        return f"{percent(self.low, decimals)} to {percent(self.high, decimals)}"
 
 
 def describe(

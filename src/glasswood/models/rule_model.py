@@ -24,6 +24,10 @@ class RuleModel(Model):
     def used_columns(self) -> list[int]:
         return sorted({condition.column for rule in self.ordered_rules for condition in rule.conditions})
 
+    @cached_property
+    def rule_values(self) -> np.ndarray:
+        return np.array([rule.value for rule in self.ordered_rules])
+
     def first_matches(self, table: Table) -> np.ndarray:
         """The position of the rule that decides each row."""
         keys = {column: table.column(column) for column in self.used_columns}
@@ -37,7 +41,7 @@ class RuleModel(Model):
         return matches
 
     def values(self, table: Table, n_jobs: int | None = None) -> np.ndarray:
-        return np.array([rule.value for rule in self.ordered_rules])[self.first_matches(table)]
+        return self.rule_values[self.first_matches(table)]
 
     def rules(self) -> Rules:
         return readable(self, self.ordered_rules)

@@ -1,13 +1,13 @@
 """If-then rules, and the rules that a tree amounts to."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from glasswood.data.schema import Label
-from glasswood.models.conditions import Condition, branch_conditions, merged
+from glasswood.models.conditions import Condition, Interval, branch_conditions, merged
 from glasswood.models.model import Model
 from glasswood.models.outcome import Outcome, describe, marks, support_text
 from glasswood.models.tree import Tree
@@ -85,6 +85,19 @@ def readable(model: Model, rules: Sequence[Rule]) -> Rules:
             r.number, r.conditions, r.stats, r.value, r.weight, r.node, model=model, total_weight=total
         )
         for r in rules
+    )
+
+
+def one_sided(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
+    """Intervals as their two bounds, which can be dropped or missed one at a time."""
+    return tuple(
+        part
+        for test in conditions
+        for part in (
+            (replace(test, high=None), replace(test, low=None))
+            if isinstance(test, Interval) and test.low is not None and test.high is not None
+            else (test,)
+        )
     )
 
 

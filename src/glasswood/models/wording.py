@@ -107,11 +107,19 @@ def _bounds_text(column: Column, interval: Interval, name: str) -> str:
     return f"{name} {bound}" if name else bound
 
 
+def as_worded(column: Column, condition: OneOf) -> OneOf:
+    """Naming the rest reads better than a negation, unless that is longer. Only unseen categories differ."""
+    named = condition.categories
+    if condition.negated and named and 0 < len(column.categories) - len(named) <= max(2, len(named)):
+        return OneOf(
+            condition.column, frozenset(range(len(column.categories))) - named, False, condition.blank
+        )
+    return condition
+
+
 def _categories_text(column: Column, condition: OneOf, limit: int | None) -> str:
+    condition = as_worded(column, condition)
     categories, negated = condition.categories, condition.negated
-    # Naming the rest reads better than a negation, unless that is longer.
-    if negated and 0 < len(column.categories) - len(categories) <= max(2, len(categories)):
-        categories, negated = frozenset(range(len(column.categories))) - categories, False
     names = [key_text(column, category) for category in sorted(categories)]
     if not negated:
         return listing(names, limit=limit)

@@ -17,6 +17,7 @@ from glasswood.learn.trees.grower.presort import Presorted
 from glasswood.learn.trees.grower.recipe import UNLIMITED, Recipe
 from glasswood.learn.trees.steps import StepRecorder
 from glasswood.models.results import Training
+from glasswood.models.scales import measure_scales
 from glasswood.models.tree import Tree
 from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import listing
@@ -101,9 +102,9 @@ def as_model(learner: str, table: Table, options: Options, tree: Tree, **results
         if (value := getattr(options, option.name)) is not option.default and option.name != "n_jobs"
         if option.name != "cv" or isinstance(value, Integral)
     }
-    return TreeModel(
-        schema=table.schema, training=Training(learner, table.n_rows, chosen, **results), tree=tree
-    )
+    scales = measure_scales(table, tree.used_columns)
+    training = Training(learner, table.n_rows, chosen, scales=scales, **results)
+    return TreeModel(schema=table.schema, training=training, tree=tree)
 
 
 def _plain(value: Any) -> Any:
