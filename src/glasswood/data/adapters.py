@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from glasswood.data.cells import (
+    SHORT_COLUMN,
     Cells,
     Labels,
     Moments,
@@ -18,6 +19,7 @@ from glasswood.data.cells import (
     Text,
     as_labels,
     enum_codes,
+    group_equal,
     labels_of_strings,
     microseconds,
 )
@@ -26,6 +28,9 @@ from glasswood.errors import DataError
 
 if TYPE_CHECKING:
     import polars as pl
+
+_HEAD = 64
+_MIXER = np.uint64(0x9E37_79B9_7F4A_7C15)  # Fibonacci hashing.
 
 
 class CellTypeError(DataError, TypeError):
@@ -59,7 +64,7 @@ def _from_numpy(array: np.ndarray, name: str) -> Cells:
         return Numbers(array / np.timedelta64(1, "s"))
     if kind == "c":
         raise DataError(f"Complex data not supported: column {quoted(name)} must hold real numbers.")
-    return _from_objects(array.tolist(), name)
+    return _from_object_array(array, name) if kind == "O" else _from_objects(array.tolist(), name)
 
 
 def _booleans(codes: np.ndarray) -> Labels:
@@ -74,6 +79,7 @@ def _from_polars(series: pl.Series, name: str) -> Cells:
         return Numbers(series.to_numpy())
     if isinstance(dtype, pl.String):
         return Text(series)
+    series = series.alias("")  # See `Text`.
     if dtype.is_integer() and not str(dtype).endswith("128"):
         if series.null_count():
             return Numbers(series.fill_null(0).to_numpy(), series.is_null().to_numpy())
@@ -92,14 +98,17 @@ def _from_polars(series: pl.Series, name: str) -> Cells:
     return _from_objects(series.to_list(), name)
 
 
-def _from_pandas(series: Any, name: str) -> Cells:
-    dtype = series.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind != "O":
-        return _from_numpy(series.values, name)
-    array = series.array
+def _from_pandas(array: Any, name: str) -> Cells:
+    """A Series, or the extension array behind one."""
+    dtype = array.dtype
+    if isinstance(dtype, np.dtype):
+        return _from_numpy(np.asarray(array), name)
+    array = getattr(array, "array", array)
+    if dtype.type is str and hasattr(array, "__arrow_array__") and getattr(dtype, "storage", "") != "python":
+        return _from_arrow_strings(array.__arrow_array__())
     if dtype.name == "category":
-        categories = as_labels(cells_of(dtype.categories.tolist(), name))
-        values = [categories.values[code] for code in categories.codes]
+        categories = as_labels(cells_of(np.asarray(dtype.categories.array, object).tolist(), name))
+        values = [categories.values[code] for code in categories.codes.tolist()]
         return Labels(array.codes.astype(np.intp), values, categories.stored_as, True, bool(dtype.ordered))
     if dtype.kind in "iu":
         blank = np.asarray(array.isna())
@@ -108,12 +117,31 @@ def _from_pandas(series: Any, name: str) -> Cells:
         return Numbers(array.to_numpy(np.float64, na_value=np.nan))
     if getattr(dtype, "tz", None):
         return _from_numpy(array.tz_convert(None).to_numpy(), name)
-    if len(array) > 50 and (
-        dtype.type is str or sys.modules["pandas"].api.types.infer_dtype(series) == "string"
-    ):
-        codes, distinct = array.factorize()
-        return Labels(codes, np.asarray(distinct).tolist())
-    return _from_objects(np.asarray(array, object).tolist(), name)
+    return _from_numpy(np.asarray(array, object), name)
+
+
+def _from_arrow_strings(chunks: Any) -> Labels:
+    if len(chunks) < _HEAD:
+        return labels_of_strings(chunks.to_pylist())
+    coded = (chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()).dictionary_encode()
+    codes = coded.indices.fill_null(-1) if coded.null_count else coded.indices
+    return Labels(codes.to_numpy().astype(np.intp), coded.dictionary.to_pylist())
+
+
+def _from_object_array(array: np.ndarray, name: str) -> Cells:
+    head = array[:_HEAD].tolist()
+    if len(array) < SHORT_COLUMN or str not in set(map(type, head)):
+        return _from_objects(array.tolist(), name)
+    if 2 * len(set(map(id, head))) <= _HEAD:
+        # Readers share one object among equal cells, so addresses can be hashed in place of text.
+        codes, rows = group_equal(np.frombuffer(array.tobytes(), np.uintp).astype(np.uint64) * _MIXER)
+        shared = as_labels(_from_objects(array[rows].tolist(), name))
+        return Labels(shared.codes.take(codes), shared.values)
+    pandas = sys.modules.get("pandas")
+    if pandas is None or pandas.api.types.infer_dtype(array) != "string":
+        return _from_objects(array.tolist(), name)
+    codes, distinct = pandas.factorize(array)
+    return Labels(codes, distinct.tolist())
 
 
 def _from_objects(objects: list[Any], name: str) -> Cells:

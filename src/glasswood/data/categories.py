@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import count
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from glasswood.data.schema import Label
 LONGEST_CODE = 2
 """Up to this length letter case has meaning, as in the genotypes Aa and aa."""
 
+# Full-width letters become ASCII, and invisible spaces go. NFKC would also merge m² with m2.
+_PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys([0x200B, 0xFEFF])
 _TRUTH_PAIRS = (("false", "true"), ("no", "yes"), ("f", "t"), ("n", "y"))
 _TRUTH = {word: bool(place) for pair in (*_TRUTH_PAIRS, ("0", "1")) for place, word in enumerate(pair)}
 _PLAIN_NUMBER = re.compile(r"[+-]?(?:0|[1-9]\d{0,30})(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
@@ -31,7 +34,11 @@ def text_of(value: Label) -> str:
 
 def folded(text: str) -> str:
     """What all spellings of a category have in common."""
-    text = " ".join((text if text.isascii() else unicodedata.normalize("NFC", text)).split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS)
+    text = " ".join(text.rstrip("\0").split())
+    if len(text) > LONGEST_CODE and text[-1] == "." and text[-2].isalpha():
+        text = text[:-1]
     lower = text.casefold()
     return lower if len(text) > LONGEST_CODE or lower == "no" else text
 
@@ -55,6 +62,9 @@ def merge(labels: Labels, name: str, origin: Origin) -> Merged:
     if labels.declared or labels.stored_as != "text":
         return Merged([text_of(value) for value in values], range(len(values)), {})
     keys = [folded(value) for value in values]
+    if all(keys) and len(set(map(str.lower, keys))) == len(keys) and values == list(map(str.strip, values)):
+        categories = sorted(values, key=str.lower if is_truth_pair(values) else None)
+        return Merged(categories, list(map(dict(zip(categories, count())).get, values)), {})
     if len(keys) <= 16 and is_truth_pair(list({key.lower() for key in keys if key})):
         keys = [key.lower() for key in keys]
     names = {key: value.strip() for key, value in zip(keys, values, strict=True)}
@@ -67,7 +77,9 @@ def merge(labels: Labels, name: str, origin: Origin) -> Merged:
         (value, key) for key, value in zip(keys, values, strict=True) if key and value != names[key]
     )
     if any_merged and others:
-        pairs = (f"{quoted(value)} into {quoted(names[key])}" for value, key in others)
+        # Padding alone comes last: it is the least likely to surprise.
+        by_interest = sorted(others, key=lambda pair: pair[0].strip() == names[pair[1]])
+        pairs = (f"{quoted(value)} into {quoted(names[key])}" for value, key in by_interest)
         origin.note(f"In {quoted(name)}, spellings were merged: {listed(pairs, len(others))}.")
     spellings = {value: place_of[key] for value, key in others}
     return Merged([names[key] for key in order], [place_of.get(key) for key in keys], spellings)
@@ -75,8 +87,8 @@ def merge(labels: Labels, name: str, origin: Origin) -> Merged:
 
 def _commonest_spellings(keys: list[str], labels: Labels) -> dict[str, str]:
     tallies: dict[tuple[str, str], int] = {}
-    for key, value, count in zip(keys, labels.values, labels.counts().tolist(), strict=True):
-        tallies[key, value.strip()] = tallies.get((key, value.strip()), 0) + count
+    for key, value, n_rows in zip(keys, labels.values, labels.counts().tolist(), strict=True):
+        tallies[key, value.strip()] = tallies.get((key, value.strip()), 0) + n_rows
     # The best comes last. Ties do not depend on the order of the rows: Sunny, then sunny, then SUNNY.
     return dict(sorted(tallies, key=lambda pair: (tallies[pair], pair[1].istitle(), pair[1])))
 

@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 EXACT_IN_FLOAT = 2**53
 EPOCH = datetime(1970, 1, 1)
 MICROSECOND = timedelta(microseconds=1)
+SHORT_COLUMN = 500
+"""Python factorises fewer rows than this before a native call has started."""
+
 _WIDEST_COUNTED_RANGE = 1 << 16
+_SLOT_BITS = 12
 
 
 @dataclass(slots=True)
@@ -85,8 +89,10 @@ class Labels:
         """One entry a row, from one entry a value."""
         return np.array([*per_value, blank]).take(self.codes)
 
-    def first_row(self, position: int) -> int:
-        return int(np.argmax(self.codes == position))
+    def first_of(self, positions: Any) -> tuple[Any, int]:
+        """The first cell that holds one of these values, and its row."""
+        row = int(np.isin(self.codes, positions).argmax())
+        return self.values[self.codes[row]], row
 
     def take(self, rows: np.ndarray) -> Labels:
         if self.declared:
@@ -101,6 +107,13 @@ class Text:
     """Polars strings, not yet factorised: that would be wasted on a column of numbers."""
 
     series: pl.Series
+    floats: pl.Series | None = None
+    hashes: pl.Series | None = None
+    """The cast to Float64 or the hashes, where they were worked out ahead for many columns at once."""
+
+    def __post_init__(self) -> None:
+        # Polars takes a name such as * or ^a$ for a pattern, even in a method of the series itself.
+        self.series = self.series.alias("")
 
 
 Cells = Numbers | Moments | Labels | Text
@@ -123,7 +136,7 @@ def as_labels(cells: Cells) -> Labels:
     if isinstance(cells, Numbers):
         return labels_of_numbers(cells)
     if isinstance(cells, Text):
-        return _labels_of_text(cells.series)
+        return _labels_of_text(cells)
     labels = labels_of_numbers(Numbers(cells.keys))
     moments = np.array(labels.values).astype(np.int64).view("datetime64[us]")
     return Labels(labels.codes, np.datetime_as_string(moments, unit="auto").tolist())
@@ -163,16 +176,41 @@ def labels_of_strings(strings: list[str | None]) -> Labels:
     return Labels(np.fromiter(map(positions.__getitem__, strings), np.intp, len(strings)), distinct)
 
 
-def _labels_of_text(series: pl.Series) -> Labels:
-    import polars as pl
-
-    if len(series) < 1000:
-        # Python finishes a short column before a Polars query has started.
+def _labels_of_text(text: Text) -> Labels:
+    series = text.series
+    if len(series) < SHORT_COLUMN:
         return labels_of_strings(series.to_list())
-    distinct = series.unique(maintain_order=True).drop_nulls()
-    return Labels(enum_codes(series.cast(pl.Enum(distinct))), distinct.to_list())
+    # Hashing is several times faster than Polars' own categories. Two of a million distinct strings share a
+    # 64-bit hash in fewer than one column in ten million.
+    codes, rows = group_equal((series.hash() if text.hashes is None else text.hashes).to_numpy())
+    values = [series.item(row) for row in rows.tolist()] if len(rows) < 100 else series.gather(rows).to_list()
+    if None not in values:
+        return Labels(codes, values)
+    distinct = labels_of_strings(values)
+    return Labels(distinct.codes.take(codes), distinct.values)
+
+
+def group_equal(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A code for each of these well-mixed 64-bit words, and one row for each code.
+
+    Each slot of a small table goes to the last word that falls in it. Only the words that lose are sorted.
+    """
+    slots = (hashes >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+    table = np.full(1 << _SLOT_BITS, -1)
+    table[slots] = np.arange(len(hashes))
+    taken = (table >= 0).nonzero()[0]
+    rows = table[taken]
+    table[taken] = np.arange(len(taken))
+    codes = table.take(slots)
+    lost = (hashes[rows].take(codes) != hashes).nonzero()[0]
+    if not len(lost):
+        return codes, rows
+    _, firsts, ranks = np.unique(hashes[lost], return_index=True, return_inverse=True)
+    codes[lost] = ranks + len(rows)
+    return codes, np.concatenate([rows, lost[firsts]])
 
 
 def enum_codes(series: pl.Series) -> np.ndarray:
     codes = series.to_physical().to_numpy()
-    return (np.nan_to_num(codes, nan=-1) if series.null_count() else codes).astype(np.intp)
+    # Polars gives floats if there are blanks, and fmax turns their NaN into -1.
+    return (np.fmax(codes, -1) if series.null_count() else codes).astype(np.intp)

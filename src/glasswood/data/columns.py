@@ -48,9 +48,9 @@ def as_kind(cells: Cells, name: str, kind: KindChoice | None, origin: Origin) ->
         kinds = ", ".join(get_args(Kind))
         raise OptionError(f"{quoted(kind)} is not a kind for column {quoted(name)}. Choose from {kinds}.")
     if kind == "numeric":
-        return as_numbers(cells, name, origin)
+        return as_numbers(cells, name, origin, strays="some")
     if kind == "date":
-        return as_moments(cells, name, origin)
+        return as_moments(cells, name, origin, strays="some")
     labels = as_labels(cells)
     is_file_text = origin.file and labels.stored_as == "text" and not labels.declared
     if is_file_text and all(map(_INTEGER.fullmatch, labels.values)):
@@ -68,7 +68,7 @@ def _in_given_order(labels: Labels, name: str, order: Sequence[Label], origin: O
         raise origin.error(
             f"The order given for {quoted(name)} lacks {quoted_list([labels.values[at] for at in unknown])}. "
             "List every category, from lowest to highest.",
-            labels.first_row(unknown[0]),
+            labels.first_of(unknown)[1],
         )
     codes = labels.spread([-1 if position is None else position for position in positions], -1)
     return Labels(codes, list(categories), labels.stored_as, declared=True, ordered=True)
@@ -146,21 +146,29 @@ def match_categories(
     return positions, [place for place in unmatched if str(labels.values[place]).strip()]
 
 
-def follow_column(cells: Cells, column: Column, origin: Origin, unseen: list[str]) -> np.ndarray:
-    """The keys of new cells. Categories that training never saw are described in `unseen`."""
+def follow_column(
+    cells: Cells, column: Column, rows: np.ndarray | None, origin: Origin, unseen: list[str]
+) -> np.ndarray:
+    """The keys of new cells, of which `rows` are kept. Unseen categories are described in `unseen`."""
     if column.kind == "numeric":
         numbers = as_numbers(cells, column.name, origin, column.decimal_mark)
-        return _wide_keys_of(numbers) if column.wide else numbers.floats()
-    if column.kind == "date":
-        return as_moments(cells, column.name, origin, column.day_first).keys
-    labels = as_labels(cells)
+        keys = _wide_keys_of(numbers) if column.wide else numbers.floats()
+    elif column.kind == "date":
+        keys = as_moments(cells, column.name, origin, column.day_first).keys
+    else:
+        labels = as_labels(cells)
+        return _category_keys(labels if rows is None else labels.take(rows), column, unseen)
+    return keys if rows is None else keys[rows]
+
+
+def _category_keys(labels: Labels, column: Column, unseen: list[str]) -> np.ndarray:
     if column.stored_as != "text" and labels.stored_as == "text":
         labels = replace(labels, values=["" if is_blank_word(text) else text for text in labels.values])
     positions, unknown = match_categories(labels, column.categories, column.spellings)
     keys: list[float | None] = list(positions)
     if unknown:
         counts = labels.counts()
-        unknown.sort(key=lambda place: -counts[place])
+        unknown.sort(key=lambda place: (-counts[place], text_of(labels.values[place])))
         values = (f"{quoted(text_of(labels.values[at]))} ({counted(counts[at], 'row')})" for at in unknown)
         total = f", {counted(counts[unknown].sum(), 'row')} in all" if len(unknown) > 1 else ""
         unseen.append(f"column {quoted(column.name)} has {listed(values, len(unknown))}{total}")

@@ -109,30 +109,29 @@ def settle(reading: DateText, name: str, origin: Origin, trained: bool | None = 
     if not len(differing):
         return Moments(labels.spread(by_day), origin.day_first)
 
-    def complain(position: int, problem: str) -> Exception:
-        message = f"{quoted(labels.values[position])} in column {quoted(name)} {problem}"
-        return origin.error(message, labels.first_row(position))
+    def complain(positions: np.ndarray, problem: str) -> Exception:
+        text, row = labels.first_of(positions)
+        return origin.error(f"{quoted(text)} in column {quoted(name)} {problem}", row)
 
-    example = labels.values[differing[0]]
+    def all_begin(pattern: str) -> bool:
+        return all(re.match(pattern, labels.values[position].strip()) for position in differing)
+
     needs_day, needs_month = differing[np.isnan(by_month[differing])], differing[np.isnan(by_day[differing])]
     if len(needs_day) and len(needs_month):
-        other = f"{quoted(labels.values[needs_day[0]])} on {origin.place_of(labels.first_row(needs_day[0]))}"
-        raise complain(
-            needs_month[0], f"has the month first, but {other} has the day first. Write them alike."
-        )
+        text, row = labels.first_of(needs_day)
+        other = f"{quoted(text)} on {origin.place_of(row)}"
+        raise complain(needs_month, f"has the month first, but {other} has the day first. Write them alike.")
     day_first = trained if origin.day_first is None else origin.day_first
-    if day_first is None and re.match(r"\s*\d\d-\d\d-\d\d\b", example):
-        raise complain(differing[0], f"may begin with the day, the month or the year. {_REMEDY}")
+    if day_first is None and all_begin(r"\d\d-(0\d|1[0-2])-([0-2]\d|3[01])\b"):
+        raise complain(differing, f"may begin with the day, the month or the year. {_REMEDY}")
     if len(proof := np.concatenate([needs_day, needs_month])):
         day_first = bool(len(needs_day))
         if origin.day_first not in (None, day_first):
-            raise complain(
-                proof[0], f"cannot have the {'month' if day_first else 'day'} first, as was asked."
-            )
+            raise complain(proof, f"cannot have the {'month' if day_first else 'day'} first, as was asked.")
     elif day_first is None:
         # No country writes 01.02.2024 with the month first.
-        if not all(re.match(r"\s*\d+\.", labels.values[position]) for position in differing):
-            raise complain(differing[0], f"may have the day or the month first. {_REMEDY}")
+        if not all_begin(r"\d+\."):
+            raise complain(differing, f"may have the day or the month first. {_REMEDY}")
         day_first = True
     origin.note(f"Dates in {quoted(name)} have the {'day' if day_first else 'month'} first.")
     return Moments(labels.spread(by_day if day_first else by_month), day_first)

@@ -58,10 +58,10 @@ def training_table(
     if matrix is not None and all_numeric and not needs_wide_keys(matrix):
         columns, keys = _numeric_matrix(matrix if rows is None else matrix[rows], ignored)
     else:
+        wanted = {index: name for index, name in enumerate(names) if index not in ignored}
         learned = [
-            learn_column(inputs.cells(index, name), name, chosen.get(index), rows, origin)
-            for index, name in enumerate(names)
-            if index not in ignored
+            learn_column(cells, name, chosen.get(index), rows, origin)
+            for (index, name), cells in zip(wanted.items(), inputs.cells(wanted), strict=True)
         ]
         columns, keys = tuple(column for column, _ in learned), [keys for _, keys in learned]
     schema = Schema(columns, target, tuple(sorted(ignored)))
@@ -120,19 +120,19 @@ def encode(
     """New rows under a stored schema. Only `columns` (by default all) must be present, and are encoded."""
     inputs = inputs_of(X, series_is_row=True)
     used = range(len(schema.columns)) if columns is None else columns
-    keys = _keys(inputs, schema, used, origin)
-    if y is None and sample_weight is None:
-        return Table(schema, keys, inputs.n_rows)
     weights = _weights(sample_weight, inputs.n_rows, origin)
     if y is None:
         targets, rows = None, None if weights is None or weights.all() else np.flatnonzero(weights)
     else:
         targets, rows = follow_target(vector_of(y, "y", inputs.n_rows)[0], schema.target, weights, origin)
-    table = Table(schema, keys, inputs.n_rows)
-    return replace(table if rows is None else table.take(rows), y=targets, weights=_weights_in(rows, weights))
+    keys = _keys(inputs, schema, used, rows, origin)
+    n_rows = inputs.n_rows if rows is None else len(rows)
+    return Table(schema, keys, n_rows, targets, _weights_in(rows, weights), rows)
 
 
-def _keys(inputs: Inputs, schema: Schema, used: Sequence[int], origin: Origin) -> Any:
+def _keys(
+    inputs: Inputs, schema: Schema, used: Sequence[int], rows: np.ndarray | None, origin: Origin
+) -> Any:
     columns = schema.columns
     places = (
         _places_by_position(inputs, schema)
@@ -143,15 +143,17 @@ def _keys(inputs: Inputs, schema: Schema, used: Sequence[int], origin: Origin) -
         columns[at].kind == "numeric" and not columns[at].wide for at in used
     ):
         matrix = inputs.matrix if inputs.n_columns == len(columns) else inputs.matrix[:, places]
-        return matrix.astype(np.float64, copy=False)
+        return (matrix if rows is None else matrix[rows]).astype(np.float64, copy=False)
     if origin.file and {".", ","} <= {column.decimal_mark for column in columns}:
         # Training's columns disagreed on the mark, so one column says nothing about another.
         origin = replace(origin, decimal_elsewhere=_IN_MEMORY.decimal_elsewhere)
-    keys = [np.ndarray(inputs.n_rows, np.float64, _ONE_BLANK, strides=(0,))] * len(columns)
+    n_rows = inputs.n_rows if rows is None else len(rows)
+    keys = [np.ndarray(n_rows, np.float64, _ONE_BLANK, strides=(0,))] * len(columns)
     unseen: list[str] = []
-    for index in used:
-        column = columns[index]
-        keys[index] = follow_column(inputs.cells(places[index], column.name), column, origin, unseen)
+    order = list(dict.fromkeys(used))
+    wanted = {places[index]: columns[index].name for index in order}
+    for index, cells in zip(order, inputs.cells(wanted), strict=True):
+        keys[index] = follow_column(cells, columns[index], rows, origin, unseen)
     if unseen:
         origin.warn(
             f"Training never saw some categories: {'; '.join(unseen)}. "
@@ -183,7 +185,7 @@ def _places_by_name(inputs: Inputs, schema: Schema, used: Sequence[int], origin:
     spare = [name for name in names if name not in trained]
     for index in [index for index, place in places.items() if place is None]:
         match = match_name(schema.columns[index].name, spare)
-        places[index] = None if match is None else place_of[spare[match]]
+        places[index] = None if match is None else place_of[spare.pop(match)]
     missing = [schema.columns[index].name for index, place in places.items() if place is None]
     if not missing:
         return places

@@ -1,7 +1,7 @@
 """The shapes that a table, a target or weights can have in Python."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from glasswood.data.adapters import cells_of, is_instance
-from glasswood.data.cells import Cells
+from glasswood.data.cells import SHORT_COLUMN, Cells
+from glasswood.data.interpret import texts_ahead
 from glasswood.data.origin import quoted_list
 from glasswood.errors import DataError
 
@@ -25,8 +26,14 @@ class Inputs:
     matrix: Any = None
     """The table itself, if it is a dense or sparse matrix of numbers."""
 
-    def cells(self, index: int, name: str) -> Cells:
-        return cells_of(self.column_at(index), name)
+    frame: Any = None
+    """The table itself, if it is a Polars frame."""
+
+    def cells(self, wanted: Mapping[int, str]) -> Iterator[Cells]:
+        """The columns at these positions, each with the name that messages give it."""
+        is_long = self.frame is not None and self.n_rows >= SHORT_COLUMN
+        ahead = texts_ahead(self.frame, wanted) if is_long else {}
+        return (ahead.get(index) or cells_of(self.column_at(index), name) for index, name in wanted.items())
 
 
 @lru_cache(maxsize=8)
@@ -40,10 +47,12 @@ def inputs_of(X: Any, *, series_is_row: bool = False) -> Inputs:
     if is_instance(X, "polars", "LazyFrame"):
         X = X.collect()
     if is_instance(X, "polars", "DataFrame"):
-        return Inputs(X.height, X.width, X.to_series, X.columns)
+        return Inputs(X.height, X.width, X.to_series, X.columns, frame=X)
     if is_instance(X, "pandas", "DataFrame"):
         labels = X.columns.tolist()
-        return Inputs(len(X), len(labels), lambda index: X[labels[index]], _names(labels))
+        # Making a Series of each column would take longer than encoding a small one.
+        column_at = getattr(X, "_get_column_array", lambda index: X.iloc[:, index])
+        return Inputs(len(X), len(labels), column_at, _names(labels))
     if is_instance(X, "scipy.sparse", "sparray") or is_instance(X, "scipy.sparse", "spmatrix"):
         return _from_sparse(X)
     if series_is_row and is_instance(X, "pandas", "Series"):

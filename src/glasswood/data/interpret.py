@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -14,17 +15,19 @@ from glasswood.data.origin import DecimalMark, Origin, counted, listed, quoted, 
 if TYPE_CHECKING:
     import polars as pl
 
+Strays = Literal["none", "some", "any"]
+"""How many cells of a number or date column may be something else. "some" is up to half."""
+
 _SAMPLE = 12
+_DIGIT = re.compile(r"\d|[Ii]nf")
 
 
 def interpret(cells: Cells, name: str, origin: Origin) -> Numbers | Moments | Labels:
     """Typed cells pass through. Text becomes numbers or dates where nearly all of it reads so."""
     if isinstance(cells, Numbers | Moments):
         return cells
-    tried = isinstance(cells, Text) and _mostly(
-        numbers.looks_like_number, cells.series.head(_SAMPLE).to_list()
-    )
-    if tried and (found := _numbers_if_they_fit(_series(cells), name, origin)):
+    tried = isinstance(cells, Text) and _starts_with_numbers(cells.series)
+    if tried and (found := _numbers_if_they_fit(_text(cells), name, origin)):
         return found
     labels = as_labels(cells)
     if labels.declared or labels.stored_as != "text":
@@ -32,11 +35,13 @@ def interpret(cells: Cells, name: str, origin: Origin) -> Numbers | Moments | La
     if not any(map(str.strip, labels.values)):
         return Numbers(np.full(len(labels.codes), np.nan))
     sample = labels.values[:: len(labels.values) // _SAMPLE + 1]
+    if not _has_digit(sample):
+        return labels
     if not tried and _mostly(numbers.looks_like_number, sample):
-        return _numbers_if_they_fit(_series(cells), name, origin) or labels
+        return _numbers_if_they_fit(_text(cells), name, origin) or labels
     if _mostly(dates.looks_like_date, sample):
         reading = dates.read_dates(labels)
-        gaps = _Gaps(_series(cells), reading.unread)
+        gaps = _Gaps(_text(cells).series, reading.unread)
         if gaps.are_few(labels.spread(np.fmax(reading.day_first, reading.month_first))):
             gaps.report(name, "date", origin)
             return dates.settle(reading, name, origin)
@@ -44,22 +49,24 @@ def interpret(cells: Cells, name: str, origin: Origin) -> Numbers | Moments | La
 
 
 def as_numbers(
-    cells: Cells, name: str, origin: Origin, trained: DecimalMark | None = None, *, strict: bool = False
+    cells: Cells, name: str, origin: Origin, trained: DecimalMark | None = None, *, strays: Strays = "any"
 ) -> Numbers:
-    """Cells that must be numbers. Other text is reported and left blank, or with `strict` is an error."""
+    """Cells that must be numbers. Other text is reported and left blank, as far as `strays` allows."""
     if isinstance(cells, Numbers):
         return cells
     if isinstance(cells, Moments):
         raise origin.error(f"Column {quoted(name)} holds dates where numbers are needed.")
     if isinstance(cells, Labels) and (cells.stored_as != "text" or not cells.values):
         return Numbers(cells.spread(map(float, cells.values)))
-    reading = numbers.read_numbers(_series(cells))
+    reading = numbers.read_numbers(_text(cells))
     if len(reading.unread):
-        _Gaps(reading.text, reading.unread).report(name, "number", origin, strict=strict)
+        _Gaps(reading.text, reading.unread).report(name, "number", origin, strays)
     return numbers.settle(reading, name, origin, trained)
 
 
-def as_moments(cells: Cells, name: str, origin: Origin, trained: bool | None = None) -> Moments:
+def as_moments(
+    cells: Cells, name: str, origin: Origin, trained: bool | None = None, *, strays: Strays = "any"
+) -> Moments:
     """Cells that must be dates. Other text is reported and left blank."""
     if isinstance(cells, Moments):
         return cells
@@ -70,7 +77,7 @@ def as_moments(cells: Cells, name: str, origin: Origin, trained: bool | None = N
         labels = Labels(labels.codes, [_dashed(v, name, origin) if v.isdigit() else v for v in labels.values])
     reading = dates.read_dates(labels)
     if len(unread := reading.unread):
-        _Gaps(_series(labels), unread).report(name, "date", origin)
+        _Gaps(_text(labels).series, unread).report(name, "date", origin, strays)
     return dates.settle(reading, name, origin, trained)
 
 
@@ -84,21 +91,48 @@ def _dashed(number: str | float, name: str, origin: Origin) -> str:
     return f"{digits[:4]}-{digits[4:6]}-{digits[6:]}"
 
 
-def _mostly(test: Callable[[str], bool], sample: list[str | None]) -> bool:
-    filled = [text for text in sample if text and not numbers.is_blank_word(text)]
+def _mostly(test: Callable[[str], bool], sample: list[str]) -> bool:
+    filled = [text for text in sample if not numbers.is_blank_word(text)]
     return 2 * sum(map(test, filled)) >= len(filled) > 0
 
 
-def _series(cells: Text | Labels) -> pl.Series:
+def _has_digit(sample: list[str]) -> bool:
+    """One search, which is all that most columns of words cost."""
+    return _DIGIT.search(" ".join(sample)) is not None
+
+
+def _starts_with_numbers(series: pl.Series) -> bool:
+    head = list(filter(None, series.head(_SAMPLE).to_list()))
+    return _has_digit(head) and _mostly(numbers.looks_like_number, head)
+
+
+def texts_ahead(frame: pl.DataFrame, positions: Iterable[int]) -> dict[int, Text]:
+    """A frame's text columns, cast or hashed in one query, which starts once and uses Polars' threads."""
+    import polars as pl
+
+    columns = ((position, frame.to_series(position)) for position in positions)
+    texts = {at: series for at, series in columns if isinstance(series.dtype, pl.String)}
+    numeric = [at for at, series in texts.items() if _starts_with_numbers(series)]
+    worded = sorted(texts.keys() - set(numeric))
+    steps = [pl.nth(numeric).cast(pl.Float64, strict=False)] if numeric else []
+    steps += [pl.nth(worded).hash()] if worded else []
+    results = frame.select(steps).rechunk() if steps else frame
+    ahead = {at: Text(texts[at], floats=results.get_column(texts[at].name).alias("")) for at in numeric}
+    return ahead | {at: Text(texts[at], hashes=results.get_column(texts[at].name)) for at in worded}
+
+
+def _text(cells: Text | Labels) -> Text:
     import polars as pl
 
     if isinstance(cells, Text):
-        return cells.series
-    return pl.Series([*cells.values, None], dtype=pl.String).gather(cells.codes % (len(cells.values) + 1))
+        return cells
+    return Text(
+        pl.Series([*cells.values, None], dtype=pl.String).gather(cells.codes % (len(cells.values) + 1))
+    )
 
 
-def _numbers_if_they_fit(text: pl.Series, name: str, origin: Origin) -> Numbers | None:
-    reading = numbers.read_numbers(text)
+def _numbers_if_they_fit(cells: Text, name: str, origin: Origin) -> Numbers | None:
+    text, reading = cells.series, numbers.read_numbers(cells)
     gaps = _Gaps(text, reading.unread) if len(reading.unread) else None
     if gaps and not gaps.are_few(reading.numbers.floats()):
         return None
@@ -138,13 +172,14 @@ class _Gaps:
             n_distinct > 20 and self.n_stray_words <= 3 and n_strays <= len(read)
         )
 
-    def report(self, name: str, noun: str, origin: Origin, *, strict: bool = False) -> None:
+    def report(self, name: str, noun: str, origin: Origin, strays: Strays = "any") -> None:
         if self.markers:
             cells = counted(self.n_marked, "cell")
             origin.note(f"In {quoted(name)}, {quoted_list(self.markers)} was read as blank ({cells}).")
         if not len(self.stray_rows):
             return
-        if strict:
+        n_filled = len(self.text) - self.text.null_count() - self.n_marked
+        if strays == "none" or (strays == "some" and 2 * len(self.stray_rows) > n_filled):
             row = int(self.stray_rows[0])
             raise origin.error(f"{quoted(self.text[row])} in column {quoted(name)} is not a {noun}.", row)
         examples = (

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from glasswood.data.cells import Numbers
+from glasswood.data.cells import Numbers, Text
 from glasswood.data.origin import DecimalMark, Origin, quoted, quoted_list
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ BLANK_WORDS = frozenset(
 _UNIT = r"(?:R|US|A|C|NZ|HK)?\$|[€£¥￥₹₩₽₺₪₫฿%]|EUR|USD|GBP|CHF|JPY|CNY|zł|kr\.?|Kč"
 _DECORATED = rf"^([+-]?)\s*(?:{_UNIT})?\s*([+-]?[\d.,](?:.*[\d.])?)\s*(?:{_UNIT})?$"
 _NUMBER_LIKE = re.compile(
-    rf"[-+−(\s]*(?:(?:{_UNIT})?[-+−\s]*[.,]?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?(?:{_UNIT})?|(?i:inf|infinity))[-)\s]*"
+    rf"[-+−－(\s]*(?:(?:{_UNIT})?[-+−\s]*[.,]?\d[\d.,．，'’\s]*(?:[eE][-+]?\d+)?(?:{_UNIT})?|(?i:inf|infinity))[-)\s]*"
 )
 
 
@@ -90,21 +90,23 @@ def decimal_mark_in(columns: Iterable[list[str]]) -> DecimalMark | None:
 
 def code_among(text: pl.Series) -> str | None:
     """A cell that would lose something as a number: a leading zero, or the end of a long run of digits."""
-    codes = text.filter(text.str.contains(r"^\s*(?:0\d+|\d{20,})\s*$"))
+    codes = text.filter(text.str.contains(r"^\s*(?:0[0-9]+|[0-9]{20,})\s*$"))
     if not len(codes):
         return None
-    # Quantities padded to one width, such as 00000, 00043 and 00202, span several powers of ten.
     digits = text.str.extract(r"^\s*(\d+)\s*$").drop_nulls().unique()
-    widths, magnitudes = digits.str.len_bytes(), digits.str.strip_chars_start("0").str.len_bytes()
-    is_padded = widths.n_unique() == 1 and widths[0] < 16 and magnitudes.n_unique() > 3 and len(digits) > 20
-    return None if is_padded else codes[0]
+    bare = digits.str.strip_chars_start("0")
+    width = max(digits.str.len_bytes().unique())
+    # Padded quantities are many and never collide. They span powers of ten (00000, 00043, 00202), or are
+    # as short as hours and days.
+    is_quantity = width == 2 or (width < 16 and bare.str.len_bytes().n_unique() > 3)
+    return None if is_quantity and bare.n_unique() == len(digits) > 12 else codes[0]
 
 
-def read_numbers(text: pl.Series) -> NumberText:
-    return _read_plain(text) or _read_decorated(text, None)
+def read_numbers(text: Text) -> NumberText:
+    return _read_plain(text.series, text.floats) or _read_decorated(text.series, None)
 
 
-def _read_plain(text: pl.Series) -> NumberText | None:
+def _read_plain(text: pl.Series, floats: pl.Series | None) -> NumberText | None:
     """The usual column, in one cast."""
     import polars as pl
 
@@ -112,8 +114,8 @@ def _read_plain(text: pl.Series) -> NumberText | None:
     if any("," in cell for cell in head):
         return None
     if head and head[-1] != head[-1].strip():
-        text = text.str.strip_chars()
-    floats = text.cast(pl.Float64, strict=False)
+        text, floats = text.str.strip_chars(), None
+    floats = text.cast(pl.Float64, strict=False) if floats is None else floats
     unread = np.empty(0, np.intp)
     if floats.null_count() > text.null_count():
         unread = _rows(floats.is_null() & text.is_not_null())
@@ -151,7 +153,8 @@ def _read_decorated(text: pl.Series, mark: DecimalMark | None) -> NumberText:
     import polars as pl
 
     bare, units = text.str.strip_chars(), []
-    if bare.str.contains(r"[^\d.,eE+-]|-$").any():
+    if bare.str.contains(r"[^0-9.,eE+-]|-$").any():
+        bare = bare.str.normalize("NFKC").zip_with(bare.str.contains("[０-９]").fill_null(False), bare)
         units = bare.str.extract(f"({_UNIT})").drop_nulls().unique().sort().to_list()
         # Accountants write a negative amount as (5) or 5-.
         bare = bare.str.replace("−", "-").str.replace(r"^\((.*)\)$|^(.*\d)-$", "-${1}${2}")

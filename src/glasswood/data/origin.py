@@ -23,7 +23,7 @@ class Origin:
     """The default describes data in memory."""
 
     file: str | None = None
-    place_of: Callable[[int], str] = "row {} (counting from 0)".format
+    place_of: Callable[[int], str] = "row index {}".format
     separator: str | None = None
     decimal: DecimalMark | None = None
     day_first: bool | None = None

@@ -26,7 +26,8 @@ from glasswood.errors import OptionError
 __all__ = ["ReadOptions", "Source", "read_source", "read_table"]
 
 _ARFF = re.compile(rb"(?:\s|%[^\r\n]*+)*+@(?:relation|attribute)\b", re.IGNORECASE)
-_JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*["}]')
+# A comment or a code fence is not JSON, but the JSON reader gives the better message about it.
+_JSON = re.compile(rb'\s*(?:(?:#|//|```).*\s+)?(?:\[\s*)?\{\s*["}]')
 _ROWS_SEARCHED_FOR_MARK = 500
 
 
@@ -193,7 +194,7 @@ def read_table(
 ) -> pl.DataFrame:
     """Read CSV, Excel, Parquet, JSON Lines or ARFF, plain or gzipped, into a typed Polars frame.
 
-    `options` are the fields of `ReadOptions`, and `kinds` overrides what a column is read as. An account of the
+    `options` are the fields of `ReadOptions`, and `kinds` overrides a column's kind. An account of the
     reading is appended to `notes`. Without that list, what must not be missed is a `DataWarning`.
 
     >>> import io

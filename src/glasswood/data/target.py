@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from glasswood.data.categories import merge, text_of
-from glasswood.data.cells import Cells, Labels, Moments, Numbers, Text, any_nan, as_labels
+from glasswood.data.cells import Cells, Labels, Moments, Numbers, any_nan, as_labels
 from glasswood.data.columns import match_categories
 from glasswood.data.interpret import as_numbers, interpret
 from glasswood.data.numbers import is_blank_word
@@ -20,7 +20,7 @@ MOST_NUMBERED_CLASSES = 20
 
 
 def weights_of(cells: Cells, name: str, origin: Origin) -> np.ndarray | None:
-    weights = as_numbers(cells, name, origin, strict=True).floats()
+    weights = as_numbers(cells, name, origin, strays="none").floats()
     if len(invalid := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
         row = int(invalid[0])
         found = "blank" if np.isnan(weights[row]) else f"{weights[row]:g}"
@@ -39,7 +39,7 @@ def learn_target(
     if task not in (None, "classification", "regression"):
         raise OptionError(f"The task is classification or regression, not {quoted(task)}.")
     if task == "regression":
-        cells = as_numbers(cells, name, origin, strict=_has_no_numbers(cells, name))
+        cells = as_numbers(cells, name, origin, strays="some")
     elif origin.file:
         # Only in a file can text stand for numbers. In Python, "1" is returned as it was given.
         typed = interpret(cells, name, origin)
@@ -70,13 +70,6 @@ def learn_target(
     rows = _rows_that_count(np.isnan(values), name, weights, origin, training=True)
     y = np.ascontiguousarray(values if rows is None else values[rows])
     return Target(name, "regression", decimal_mark=cells.decimal_mark), y, rows
-
-
-def _has_no_numbers(cells: Cells, name: str) -> bool:
-    """A few stray words are left out, but a column of classes is an error."""
-    is_text = isinstance(cells, Text | Labels)
-    quiet = Origin(file=name, decimal=".", day_first=True, notes=[])
-    return is_text and not isinstance(interpret(cells, name, quiet), Numbers)
 
 
 def _finite(numbers: Numbers, name: str, origin: Origin) -> np.ndarray:
@@ -116,8 +109,7 @@ def follow_target(
     if target.is_classification:
         values = _class_positions(as_labels(cells), target, origin)
     else:
-        strict = _has_no_numbers(cells, target.name)
-        numbers = as_numbers(cells, target.name, origin, target.decimal_mark, strict=strict)
+        numbers = as_numbers(cells, target.name, origin, target.decimal_mark, strays="some")
         values = _finite(numbers, target.name, origin)
     rows = None
     if weights is not None or any_nan(values):
@@ -152,6 +144,10 @@ def _rows_that_count(
         )
     for rows, reason in ((blank, f"a blank {quoted(name)}"), (left_out & ~blank, "a weight of zero")):
         if total := int(rows.sum()):
-            places = f": {listed(map(origin.place_of, np.flatnonzero(rows)), total)}" if origin.file else ""
+            places = (
+                f": {listed(map(origin.place_of, np.flatnonzero(rows).tolist()), total)}"
+                if origin.file
+                else ""
+            )
             origin.note(f"Left out {counted(total, 'row')} with {reason}{places}.")
     return np.flatnonzero(~left_out)

@@ -61,7 +61,7 @@ def _for_spreadsheets(frame: pl.DataFrame) -> pl.DataFrame:
     for name, series in zip(_defused(pl.Series(frame.columns, dtype=pl.String)), frame, strict=True):
         while name in columns:
             name = f"'{name}"
-        columns[name] = _defused(_flat(series))
+        columns[name] = _defused(_flat(series.alias("")))
     return pl.DataFrame(columns)
 
 

@@ -68,8 +68,7 @@ def as_utf8(data: bytes, encoding: str | None, origin: Origin) -> bytes:
     # A sample of plain ASCII may be followed by any UTF-8.
     codec = "utf-8" if codec == "ascii" else codec
     try:
-        text = data.decode(codec)
-        utf8 = data if codec == "utf-8" else text.encode()
+        utf8 = data if codec == "utf-8" and data.isascii() else data.decode(codec).encode()
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         remedy = "Name the file's encoding with --encoding, such as utf-8, cp1252 or gb18030."

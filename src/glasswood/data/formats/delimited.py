@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -55,11 +55,15 @@ def read_delimited(data: bytes, options: ReadOptions, origin: Origin) -> Sheet:
         stream.readline()
     start = stream.tell()
     sheet = _read_regular(data, start, first_line, width, dialect)
-    return tidy(sheet or _read_irregular(stream, first_line, width, dialect, origin), header, origin)
+    short: dict[int, int] = {}
+    sheet = tidy(sheet or _read_irregular(stream, first_line, width, dialect, short, origin), header, origin)
+    if short:
+        _report_short_rows(sheet, short, origin)
+    return sheet
 
 
 def _detect(data: bytes, first_line: int, origin: Origin) -> _Dialect:
-    from clevercsv import Detector
+    from clevercsv import Detector, Error
 
     lines, size = [], 0
     for line in islice(io.BytesIO(data), first_line - 1, None):
@@ -69,15 +73,23 @@ def _detect(data: bytes, first_line: int, origin: Origin) -> _Dialect:
             size += len(line)
         if size > limits.DIALECT_SAMPLE_BYTES and (len(lines) > 4 or size > 32 * limits.DIALECT_SAMPLE_BYTES):
             break
-    sample = b"".join(lines)[: 32 * limits.DIALECT_SAMPLE_BYTES].decode(errors="ignore")
-    found = Detector().detect(sample, delimiters=[",", ";", "\t", "|"]) if sample.strip() else None
-    if found is None and sample.strip():
-        raise origin.error("Its separator is unclear. Name it with --separator, such as --separator ';'.")
-    if found is None:
+    sample = b"".join(lines)[: 32 * limits.DIALECT_SAMPLE_BYTES].decode(errors="ignore").replace("\0", "")
+    if not sample.strip():
         return _Dialect(",")
-    if found.delimiter not in ("", ","):
+    unclear = origin.error("Its separator is unclear. Name it with --separator, such as --separator ';'.")
+    try:
+        found = Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
+    except Error as error:
+        raise unclear from error
+    if found is None:
+        raise unclear
+    if found.delimiter and found.delimiter != ",":
         names = {character: name for name, character in SEPARATOR_NAMES.items()}
         origin.note(f"Cells are separated by {names[found.delimiter]}s.")
+    if found.quotechar == "'" or found.escapechar == "\\":
+        origin.note(
+            "Single quotes or backslashes were read as quoting. Give --separator to keep them as text."
+        )
     # A sample without quotes does not show that the rest has none.
     quote = "'" if found.quotechar == "'" else '"'
     return _Dialect(found.delimiter or ",", quote, "\\" if found.escapechar == "\\" else None)
@@ -117,6 +129,8 @@ def _records(
 
 def _read_regular(data: bytes, start: int, first_line: int, width: int, dialect: _Dialect) -> Sheet | None:
     """The rows at Polars' speed, if they all have the header's width and are quoted by the book."""
+    if data.startswith((b"x^", b"x\x01")):
+        return None  # Polars would take these for the first bytes of a zlib stream.
     has_quotes = data.find(dialect.quote.encode(), start) >= 0
     padded_quote = f"{dialect.separator} {dialect.quote}".encode()
     if dialect.escape or start == len(data) or (has_quotes and padded_quote in data):
@@ -156,38 +170,44 @@ def _read_regular(data: bytes, start: int, first_line: int, width: int, dialect:
 
 
 def _read_irregular(
-    stream: io.BytesIO, first_line: int, width: int, dialect: _Dialect, origin: Origin
+    stream: io.BytesIO, first_line: int, width: int, dialect: _Dialect, short: dict[int, int], origin: Origin
 ) -> Sheet:
-    """Row by row, which takes 5" as an inch mark, allows a trailing separator, and can name a faulty line."""
+    """Row by row, which takes 5" as an inch mark, allows a trailing separator, and can name a faulty line.
+
+    The lines with too few cells go into `short`, each with its number of cells.
+    """
     records = _records(stream, first_line, dialect, origin)
     schema = {str(index): pl.String for index in range(width)}
-    parts, lines, short = [pl.DataFrame(schema=schema)], [], []
+    parts = [pl.DataFrame(schema=schema)]
+    lines: list[int] = []
     while batch := list(islice(records, _ROWS_A_BATCH)):
         check_size(len(lines) + len(batch), width, origin)
         rows = []
         for line, row in batch:
-            if len(row) != width:
-                row = _fitted(row, width, line, short.append, origin)
+            if len(row) < width:
+                short[line] = len(row)
             lines.append(line)
-            rows.append(row)
+            rows.append(row if len(row) == width else _fitted(row, width, line, origin))
         columns = (
             pl.Series(name, cells, pl.String)
             for name, cells in zip(schema, zip(*rows, strict=True), strict=True)
         )
         parts.append(pl.DataFrame([series.replace("", None) for series in columns]))
-    if short:
-        places = listed((f"line {line}" for line in short), len(short))
-        origin.alert(
-            f"Blanks were added at the end of {counted(len(short), 'row')} with too few cells: {places}."
-        )
     return Sheet(pl.concat(parts), lines.__getitem__, separator=dialect.separator)
 
 
-def _fitted(row: Row, width: int, line: int, on_short: Callable[[int], None], origin: Origin) -> Row:
+def _fitted(row: Row, width: int, line: int, origin: Origin) -> Row:
     if row and row[0].startswith("# "):
         return [" ".join(row), *[""] * (width - 1)]
     if any(map(str.strip, row[width:])):
         raise too_many_cells(line, len(row), width, origin)
-    if len(row) < width and any(map(str.strip, row)):
-        on_short(line)
     return [*row[:width], *[""] * (width - len(row))]
+
+
+def _report_short_rows(sheet: Sheet, short: dict[int, int], origin: Origin) -> None:
+    height, width = sheet.frame.shape
+    if lines := [line for line in map(sheet.line_of, range(height)) if short.get(line, width) < width]:
+        places = listed((f"line {line}" for line in lines), len(lines))
+        origin.alert(
+            f"Blanks were added at the end of {counted(len(lines), 'row')} with too few cells: {places}."
+        )

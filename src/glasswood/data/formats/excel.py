@@ -23,8 +23,8 @@ def read_excel(data: bytes, options: ReadOptions, origin: Origin) -> Sheet:
         return _read_sheet(fastexcel.read_excel(data), options, origin)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, NotImplementedError) as error:
         raise origin.error(
-            f"This is not a workbook that can be read ({first_line(error)}). Unpack it if it is a zip archive, "
-            "or save it again without a password."
+            f"This is not a workbook that can be read ({first_line(error)}). "
+            "Unpack it if it is a zip archive, or save it again without a password."
         ) from error
 
 

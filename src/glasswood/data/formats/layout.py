@@ -40,8 +40,9 @@ def find_header(rows: list[Row], lines: list[int], header_line: int | None, orig
     if _is_data(filled[start], filled[start + 1 :]):
         raise origin.error_on(
             lines[header],
-            f"{quoted_list(list(filter(None, rows[header])))} looks like data, not column names. Use --header-line 0 "
-            f"if there is no header (the columns become x0, x1, ...), or --header-line {lines[header]} if this is it.",
+            f"{quoted_list(list(filter(None, rows[header])))} looks like data, not column names. "
+            "Use --header-line 0 if there is no header (the columns become x0, x1, ...), "
+            f"or --header-line {lines[header]} if this is it.",
         )
     if start:
         origin.note(
@@ -65,7 +66,8 @@ def _column(rows: list[Row], index: int) -> list[str]:
 def _is_preamble(rows: list[Row], places: list[int]) -> bool:
     """Whether the first of these rows is a title or a comment."""
     row, following = rows[0], rows[1]
-    size, widest = _n_filled(row), max(map(_n_filled, rows[1:]))
+    size = _n_filled(row)
+    widest = max((_n_filled(other) for other in rows[1:] if not other[0].startswith("# ")), default=0)
     if row[0].startswith("#"):
         # "#,name" and "#id,name" are headers, and so is NumPy's "# a,b" right above the numbers.
         above_data = (
@@ -76,14 +78,20 @@ def _is_preamble(rows: list[Row], places: list[int]) -> bool:
         return True
     if size >= widest and places[1] == places[0] + 1:
         return False
-    # A title with a separator in it, or a block of "name, value" lines, gives way to a row that is surely names.
-    for at in range(1, min(len(rows), 12)):
-        after_gap = places[at] > places[at - 1] + 1
-        if (_n_filled(rows[at]) > size or after_gap) and _n_filled(rows[at]) >= widest:
+    # A title that holds a separator, or a block of "name, value" lines, yields to a row that is surely names.
+    for at in range(1, min(len(rows), 12) if size < widest else 2):
+        if _n_filled(rows[at]) >= widest and not rows[at][0].startswith("# "):
             below = rows[at + 1 :]
+            after_gap = places[at] > places[at - 1] + 1
+            wider_below = any(_n_filled(data) > size for data in below)
             has_numbers = any(_is_value(cell) for data in below[:3] for cell in data)
-            stands_out = has_numbers or 2 * size <= widest or (after_gap and size < widest)
-            return stands_out and _is_names(rows[at], below)
+            if size >= widest:
+                return has_numbers and _is_names(rows[at], below)
+            return (
+                wider_below
+                and (has_numbers or after_gap or 2 * size <= widest)
+                and _is_names(rows[at], below)
+            )
     return False
 
 
@@ -97,11 +105,17 @@ def _is_names(row: Row, below: list[Row]) -> bool:
 
 
 def _is_data(row: Row, below: list[Row]) -> bool:
-    """Whether every cell is a number, a date or a value of the column below it."""
-    if [cell for cell in row if cell] == [str(index) for index in range(_n_filled(row))] and len(row) > 2:
+    """Whether the cells are numbers, dates and values of the columns below them, more than they are names."""
+    cells = {index: cell for index, cell in enumerate(row) if cell}
+    if list(cells.values()) == [str(index) for index in range(len(cells))] and len(cells) > 2:
         return False  # pandas numbers its columns when they have no names.
     below = [other for other in below if other != row]
-    return all(_is_value(cell) or cell in _column(below, index) for index, cell in enumerate(row) if cell)
+    values = [cell for cell in cells.values() if _is_value(cell)]
+    n_recurring = sum(not _is_value(cell) and cell in _column(below, index) for index, cell in cells.items())
+    n_names = len(cells) - len(values) - n_recurring
+    # Years and wavelengths can be names, but then each comes once.
+    repeats = n_recurring > 0 or len(set(values)) < len(values)
+    return not n_names or (repeats and 3 * n_names <= len(cells))
 
 
 def tidy(sheet: Sheet, header: Row | None, origin: Origin) -> Sheet:
@@ -128,8 +142,8 @@ def tidy(sheet: Sheet, header: Row | None, origin: Origin) -> Sheet:
 def too_many_cells(line: int, n_cells: int, n_named: int, origin: Origin) -> Exception:
     return origin.error_on(
         line,
-        f"This row has {n_cells:,} cells, but the header has {n_named:,}. Put quotes around a cell that holds the "
-        "separator, or use --separator or --header-line if the header was misread.",
+        f"This row has {n_cells:,} cells, but the header has {n_named:,}. Put quotes around a cell that "
+        "holds the separator, or use --separator or --header-line if the header was misread.",
     )
 
 

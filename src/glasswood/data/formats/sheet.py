@@ -23,7 +23,8 @@ def check_size(n_rows: int, n_columns: int, origin: Origin) -> None:
         raise origin.error(f"It has {n_columns:,} columns, and at most {limits.MOST_COLUMNS:,} can be read.")
     if n_rows * n_columns > limits.MOST_CELLS:
         raise origin.error(
-            f"It has {n_rows:,} rows of {n_columns:,} columns, and at most {limits.MOST_CELLS:,} cells can be read."
+            f"It has {n_rows:,} rows of {n_columns:,} columns, "
+            f"and at most {limits.MOST_CELLS:,} cells can be read."
         )
 
 
