@@ -40,7 +40,10 @@ class _KernelCache(FunctionCache):
         self._cache_file._source_stamp = _kernel_sources_digest()
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        compiled = super().load_overload(sig, target_context)
+        # Numba would first import all that compiling needs, SciPy included: a quarter of a short command.
+        compiled = None
+        with self._guard_against_spurious_io_errors():
+            compiled = self._load_overload(sig, target_context)
         if compiled is None:
             _announce_compiling()
         return compiled
