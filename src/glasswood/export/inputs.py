@@ -4,6 +4,7 @@ import string
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from typing import Literal, NamedTuple
 
 from glasswood.data.categories import is_truth_pair, matcher
@@ -49,7 +50,18 @@ class Input:
 
 def inputs_of(model: Model) -> dict[int, Input]:
     """The columns that a model uses, by their position in the schema."""
-    return {index: _input(model.schema.columns[index]) for index in model.used_columns}
+    return {index: input_of(model.schema.columns[index]) for index in model.used_columns}
+
+
+def output_names(model: Model, wanted: list[str]) -> list[str]:
+    """These names, numbered where one would repeat a training column or another output in any letter case."""
+    taken = {column.name.casefold() for column in (*model.schema.columns, model.schema.target)}
+    names = []
+    for name in wanted:
+        candidates = (name if number == 1 else f"{name}_{number}" for number in count(1))
+        names.append(next(candidate for candidate in candidates if candidate.casefold() not in taken))
+        taken.add(names[-1].casefold())
+    return names
 
 
 def date_text(microseconds: float) -> str:
@@ -62,7 +74,7 @@ def date_text(microseconds: float) -> str:
         ) from error
 
 
-def _input(column: Column) -> Input:
+def input_of(column: Column) -> Input:
     if column.kind == "date":
         return Input(column, "date")
     if column.kind == "numeric":
@@ -94,6 +106,10 @@ def _spellings(column: Column) -> Spellings:
     known = {category: position for position, category in enumerate(column.categories)} | column.spellings
     if is_truth_pair(column.categories):
         known = {word: at for word in _TRUTH_WORDS if (at := find(word)) is not None} | known
+
+    def loosely(text: str) -> int | None:
+        return find(f"{SPACES}{text}")
+
     alike: dict[str, set[int]] = defaultdict(set)
     for text, position in known.items():
         alike[text.strip(SPACES).translate(_LOWER)].add(position)
@@ -101,10 +117,9 @@ def _spellings(column: Column) -> Spellings:
     for text, position in known.items():
         trimmed = text.strip(SPACES)
         lower, upper = trimmed.translate(_LOWER), trimmed.translate(_UPPER)
-        # The added space keeps `find` from matching the text as written.
-        if not trimmed or find(f"{trimmed} ") != position:
+        if not trimmed or loosely(trimmed) != position:
             spellings.exact[text] = position
-        elif len(alike[lower]) == 1 and find(f"{lower} ") == position == find(f"{upper} "):
+        elif len(alike[lower]) == 1 and loosely(lower) == position == loosely(upper):
             spellings.folded[lower] = position
         else:
             spellings.trimmed[trimmed] = position

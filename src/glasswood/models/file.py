@@ -81,7 +81,7 @@ def load(path: str | os.PathLike[str]) -> Model:
         cause, remedy = visible(str(error)), "Restore it from a copy, or train the model again."
         if cause.startswith(_SIGNS_OF_A_NEWER_RELEASE):
             raise ModelFileError(
-                f"{path} comes from a newer release or is damaged: {cause}. Upgrade Glasswood, or train again."
+                f"{path} is from a newer release, or damaged: {cause}. Upgrade Glasswood, or train again."
             ) from error
         raise ModelFileError(f"{path} is damaged: {cause}. {remedy}") from error
 
@@ -131,7 +131,7 @@ def _restored(content: bytes) -> Model:
     shared: dict[str, Any] = {
         "schema": file.schema,
         "costs": restored_costs(file.schema.target, file.costs),
-        "training": restored_training(file.schema.target, file.training),
+        "training": restored_training(file.schema, file.training),
     }
     terms = Terms(file.schema)
     if isinstance(file.model, StoredTree):

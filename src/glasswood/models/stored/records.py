@@ -75,15 +75,20 @@ def plain(value: Any) -> Any:
     return str(value).encode(errors="backslashreplace").decode()
 
 
-def restored_training(target: Target, stored: dict[str, Any]) -> Training:
+def restored_training(schema: Schema, stored: dict[str, Any]) -> Training:
     # Lax conversion reads "inf" and "nan" as numbers.
     training = msgspec.convert(stored, Training, strict=False)
+    n_classes = len(schema.target.classes)
+    require(
+        len(training.prior) in (0, n_classes or 1)
+        and all(0 <= scale.column < len(schema.columns) for scale in training.scales),
+        "the training record does not fit the schema",
+    )
     if evaluation := training.evaluation:
-        n_classes, confusion = len(target.classes), evaluation.confusion
         require(
             evaluation.scores
-            and len(confusion) in (0, n_classes)
-            and all(len(row) == n_classes for row in confusion)
+            and {len(evaluation.confusion), len(evaluation.unseen)} <= {0, n_classes}
+            and all(len(row) == n_classes for row in evaluation.confusion)
             and all(0 <= curve.position < n_classes for curve in evaluation.curves),
             "the recorded scores do not fit the classes",
         )

@@ -1,0 +1,114 @@
+"""A model as one SELECT that adds columns to a table.
+
+The query has no join and no helper column, so rows keep their order and no name of the user's can be confused
+with one of its own.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from glasswood.data.schema import Label
+from glasswood.errors import ExportError
+from glasswood.export.blending import Blend
+from glasswood.export.inputs import inputs_of, output_names
+from glasswood.export.routing import routing_of
+from glasswood.export.sql.checks import ALIAS
+from glasswood.export.sql.dialects import Dialect, dialect_named
+from glasswood.export.sql.printer import Printer, chained
+from glasswood.models.model import TIE, Model, merits
+from glasswood.models.tree_model import TreeModel
+
+
+def sql(model: Model, dialect: str = "sqlite", table: str = "data", probabilities: bool = True) -> str:
+    """A SELECT of the table's columns, `prediction`, `p_<class>` for each class, and `rule`.
+
+    Dots in `table` separate a database or schema from the table's name.
+    """
+    spoken = dialect_named(dialect)
+    _check_names(model, spoken)
+    outputs = _Outputs(model, spoken)
+    columns = [("prediction", outputs.prediction())]
+    if probabilities:
+        columns += outputs.probabilities()
+    columns.append(("rule", outputs.rule()))
+    names = output_names(model, [name for name, _ in columns])
+    selected = [
+        f"{text} AS {spoken.identifier(name)}" for name, (_, text) in zip(names, columns, strict=True)
+    ]
+    source = ".".join(map(spoken.identifier, table.split(".")))
+    return "SELECT\n  " + ",\n  ".join([f"{ALIAS}.*", *selected]) + f"\nFROM {source} AS {ALIAS}\n"
+
+
+def _check_names(model: Model, dialect: Dialect) -> None:
+    if not dialect.names_ignore_case:
+        return
+    alike: dict[bytes, list[str]] = {}
+    for column in model.schema.columns:
+        alike.setdefault(column.name.encode().lower(), []).append(column.name)
+    for index in model.used_columns:
+        first, *others = alike[model.schema.columns[index].name.encode().lower()]
+        if others:
+            raise ExportError(
+                f"{dialect.name} cannot tell the columns {first!r} and {others[0]!r} apart. "
+                "Rename one and train again."
+            )
+
+
+class _Outputs:
+    def __init__(self, model: Model, dialect: Dialect) -> None:
+        self._model, self._dialect = model, dialect
+        self._routing = routing_of(model, resumable=False)
+        self._printer = Printer(dialect, inputs_of(model))
+        self._blend = None
+        if isinstance(model, TreeModel) and self._routing.divides:
+            self._blend = Blend(model.schema, model.tree)
+
+    def prediction(self) -> str:
+        target, values = self._model.schema.target, self._routing.values
+        if not target.is_classification:
+            return self._number(values[:, 0])
+        labels = [self._label(label) for label in target.classes]
+        if self._blend is None or len(labels) == 1:
+            decisions = self._model.decide(values)
+            return self._by_node(lambda node: labels[decisions[node]])
+        scores = [self._number(merit) for merit in merits(values, self._model.costs).T]
+        if len(labels) == 2:
+            return self._best(scores, labels)
+        position = self._dialect.bound(
+            scores, lambda names: self._best(names, list(map(str, range(len(names)))))
+        )
+        whens = "".join(f"\n    WHEN {at} THEN {label}" for at, label in enumerate(labels))
+        return f"CASE {position}{whens}\n  END"
+
+    def probabilities(self) -> Iterator[tuple[str, str]]:
+        for position, label in enumerate(self._model.schema.target.classes):
+            yield f"p_{label}", self._number(self._routing.values[:, position])
+
+    def rule(self) -> str:
+        return self._by_node(lambda node: str(self._routing.rule_numbers[node] or "NULL"))
+
+    def _by_node(self, answer: Callable[[int], str]) -> str:
+        return self._printer.sql(self._routing.steps[0], answer)
+
+    def _number(self, per_node: np.ndarray) -> str:
+        if self._blend is None:
+            text = self._by_node(lambda node: self._dialect.number(float(per_node[node])))
+        else:
+            text = self._printer.sql(self._blend.of(per_node))
+        return self._dialect.fragment("double", text)
+
+    def _best(self, scores: list[str], answers: list[str]) -> str:
+        """The first that no later one beats by more than a tie, which is the first within a tie of the best."""
+        tie, whens = self._dialect.number(TIE), []
+        for at, score in enumerate(scores[:-1]):
+            unbeaten = chained([f"{score} >= {later} - {tie}" for later in scores[at + 1 :]], " AND ")
+            whens.append(f"\n    WHEN {unbeaten} THEN {answers[at]}")
+        return f"CASE{''.join(whens)}\n    ELSE {answers[-1]}\n  END"
+
+    def _label(self, label: Label) -> str:
+        if isinstance(label, bool):
+            return str(label).upper()
+        if isinstance(label, float):
+            return self._dialect.fragment("double", self._dialect.number(label))
+        return self._dialect.text(label) if isinstance(label, str) else str(label)

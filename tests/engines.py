@@ -1,0 +1,119 @@
+"""Runs exports for real. Each engine gives a prediction, the probabilities and a rule's number for each row."""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+import warnings
+from contextlib import closing
+from datetime import date
+
+import duckdb
+import numpy as np
+import onnxruntime
+import polars as pl
+import pytest
+
+from glasswood.errors import DataWarning
+from glasswood.models.tree import BLEND
+from glasswood.models.tree_model import TreeModel
+
+
+def sql_answers(rows, frame):
+    assert {len(row) for row in rows} <= {len(rows[0])}
+    return [(row[frame.width], row[frame.width + 1 : -1], row[-1]) for row in rows]
+
+
+def in_sqlite(model, frame):
+    names = ", ".join('"' + name.replace('"', '""') + '"' for name in frame.columns)
+    rows = [[cell.isoformat() if isinstance(cell, date) else cell for cell in row] for row in frame.rows()]
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(f"CREATE TABLE data ({names})")
+        database.executemany(f"INSERT INTO data VALUES ({', '.join('?' * frame.width)})", rows)
+        return sql_answers(database.execute(model.export("sql")).fetchall(), frame)
+
+
+def in_duckdb(model, frame):
+    with duckdb.connect(config={"threads": 1}) as database:
+        database.register("given", frame.to_arrow())
+        database.execute("CREATE TABLE data AS FROM given")
+        return sql_answers(database.execute(model.export("sql", dialect="duckdb")).fetchall(), frame)
+
+
+def in_python(model, frame):
+    module = {}
+    exec(model.export("python"), module)
+    results = map(module["predict"], frame.rows(named=True))
+    return [(one["prediction"], list((one["probabilities"] or {}).values()), one["rule"]) for one in results]
+
+
+def _as_json(cell):
+    """JSON has no dates, infinities or wide integers, and the script reads them as text."""
+    if isinstance(cell, date):
+        return cell.isoformat()
+    return str(cell) if isinstance(cell, int | float) and not abs(cell) < 2**53 else cell
+
+
+def node_output(script):
+    if not shutil.which("node"):
+        pytest.skip("Node.js is not installed")
+    run = subprocess.run(["node"], input=script, capture_output=True, encoding="utf-8")
+    assert not run.returncode, run.stderr[-2000:]
+    return json.loads(run.stdout)
+
+
+def in_node(model, frame):
+    rows = [{name: _as_json(cell) for name, cell in row.items()} for row in frame.rows(named=True)]
+    return node_output(f"""{model.export("javascript")}
+        const classes = {json.dumps(model.schema.target.classes)};
+        const results = JSON.parse({json.dumps(json.dumps(rows))}).map(predict);
+        console.log(JSON.stringify(results.map((r) => [r.prediction, classes.map((c) => r.probabilities[c]), r.rule])));
+    """)
+
+
+def _as_tensor(series, element):
+    if element == "tensor(string)":
+        return series.cast(pl.String).fill_null("").to_numpy()
+    if element == "tensor(double)":
+        return series.cast(pl.Float64).to_numpy()
+    whole = series.cast(pl.Datetime("us")).to_physical() if series.dtype.is_temporal() else series
+    return whole.fill_null(-(2**63)).to_numpy()
+
+
+def in_onnxruntime(model, frame):
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(model.export("onnx"), options)
+    feed = {one.name: _as_tensor(frame[one.name], one.type) for one in session.get_inputs()}
+    predictions, *probabilities, rules = (output.tolist() for output in session.run(None, feed))
+    probabilities = probabilities[0] if probabilities else [[]] * len(frame)
+    return list(zip(predictions, probabilities, [rule or None for rule in rules], strict=True))
+
+
+ENGINES = [in_sqlite, in_duckdb, in_python, in_node, in_onnxruntime]
+
+
+def _rule_numbers(model, table):
+    if not isinstance(model, TreeModel):
+        return [model.ordered_rules[at].number for at in model.first_matches(table)]
+    tree, numbers = model.tree, [None] * table.n_rows
+    found = model.walker.arrivals(table)
+    for at in np.flatnonzero(np.bincount(found.row)[found.row] == 1):
+        row, node = found.row[at], found.node[at]
+        forks = [above for above in tree.path_to(node)[:-1] if tree.blank[above] == BLEND]
+        if not any(np.isnan(table.column(tree.column[fork])[row]) for fork in forks):
+            numbers[row] = tree.rule_number[node] or None
+    return numbers
+
+
+def assert_agrees(engine, model, frame):
+    with warnings.catch_warnings(action="ignore", category=DataWarning):
+        table = model.encode(frame)
+    predictions, probabilities, rules = zip(*engine(model, frame), strict=True)
+    assert list(rules) == _rule_numbers(model, table)
+    if model.schema.target.is_classification:
+        assert list(predictions) == model.predict(table).tolist()
+        np.testing.assert_allclose(probabilities, model.predict_proba(table), rtol=0, atol=1e-12)
+    else:
+        scale = np.abs(model.predict(table)).max()
+        np.testing.assert_allclose(predictions, model.predict(table), rtol=0, atol=1e-12 * scale)
