@@ -85,6 +85,11 @@ def test_unusable_targets_and_weights(y, weights, message):
         table_for(y, sample_weight=weights)
 
 
+def test_classes_that_are_numbers_match_in_any_spelling():
+    schema = table_for([5, 1000]).schema
+    assert encode(np.ones((4, 1)), schema, y=["$1,000.00", "05", "5", "other"]).y.tolist() == [1, 0, 0, -1]
+
+
 def test_new_targets_follow_the_stored_classes():
     schema = table_for([0, 1]).schema
     table = encode(np.arange(4.0)[:, None], schema, y=["1.0", "NA", "7", "0"], sample_weight=[1, 2, 3, 4])

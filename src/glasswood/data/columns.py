@@ -7,7 +7,16 @@ from typing import get_args
 
 import numpy as np
 
-from glasswood.data.categories import Merged, is_truth_pair, keys_of, matcher, merge, natural_order, text_of
+from glasswood.data.categories import (
+    Merged,
+    folded,
+    is_truth_pair,
+    keys_of,
+    matcher,
+    merge,
+    natural_order,
+    text_of,
+)
 from glasswood.data.cells import EXACT_IN_FLOAT, Cells, Labels, Moments, Numbers, any_nan, as_labels
 from glasswood.data.interpret import as_moments, as_numbers, interpret
 from glasswood.data.numbers import is_blank_word
@@ -143,7 +152,7 @@ def match_categories(
         return positions, []
     counts = labels.counts()
     unmatched = (place for place, position in enumerate(positions) if position is None and counts[place])
-    return positions, [place for place in unmatched if str(labels.values[place]).strip()]
+    return positions, [place for place in unmatched if folded(str(labels.values[place]))]
 
 
 def follow_column(

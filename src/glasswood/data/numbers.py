@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from glasswood.data.cells import Numbers, Text
+from glasswood.data.cells import SHORT_COLUMN, Numbers, Text
 from glasswood.data.origin import DecimalMark, Origin, quoted, quoted_list
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ def _pattern(mark: str, group: str) -> str:
 
 _WITH_POINT, _WITH_COMMA = _pattern(".", ","), _pattern(",", ".")
 _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+_CODE = re.compile(r"^\s*(?:0[0-9]+|[0-9]{20,})\s*$", re.MULTILINE)
 _HEAD = 50
 
 
@@ -90,7 +91,9 @@ def decimal_mark_in(columns: Iterable[list[str]]) -> DecimalMark | None:
 
 def code_among(text: pl.Series) -> str | None:
     """A cell that would lose something as a number: a leading zero, or the end of a long run of digits."""
-    codes = text.filter(text.str.contains(r"^\s*(?:0[0-9]+|[0-9]{20,})\s*$"))
+    if len(text) < SHORT_COLUMN and not _CODE.search("\n".join(filter(None, text.to_list()))):
+        return None
+    codes = text.filter(text.str.contains(_CODE.pattern))
     if not len(codes):
         return None
     digits = text.str.extract(r"^\s*(\d+)\s*$").drop_nulls().unique()
@@ -194,7 +197,7 @@ def settle(reading: NumberText, name: str, origin: Origin, trained: DecimalMark 
             origin.note(
                 f"In {quoted(name)}, {quoted(reading.text[row])} was read as {numbers.values[row]:g}."
             )
-    elif numbers.decimal_mark == ",":
+    if numbers.decimal_mark == ",":
         origin.note(f"{quoted(name)} has decimal commas.")
     if "%" in reading.units:
         origin.note(f"In {quoted(name)}, percentages were read as fractions: 12% is 0.12.")

@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from glasswood.data.categories import merge, text_of
+from glasswood.data.categories import folded, merge, text_of
 from glasswood.data.cells import Cells, Labels, Moments, Numbers, any_nan, as_labels
 from glasswood.data.columns import match_categories
 from glasswood.data.interpret import as_numbers, interpret
-from glasswood.data.numbers import is_blank_word
+from glasswood.data.numbers import is_blank_word, looks_like_number
 from glasswood.data.origin import Origin, counted, listed, quoted, quoted_list
 from glasswood.data.schema import Target
 from glasswood.errors import OptionError
@@ -87,8 +87,8 @@ def _learn_classes(
 ) -> tuple[Target, np.ndarray, np.ndarray | None]:
     blank = labels.codes < 0
     is_free_text = labels.stored_as == "text" and not labels.declared
-    if is_free_text and not all(map(str.strip, labels.values)):
-        blank = labels.spread([not text.strip() for text in labels.values], True)
+    if is_free_text and not all(map(folded, labels.values)):
+        blank = labels.spread([not folded(text) for text in labels.values], True)
     rows = _rows_that_count(blank, name, weights, origin, training=True)
     if rows is not None or labels.stored_as == "boolean":
         labels = labels.take(np.arange(len(blank)) if rows is None else rows)
@@ -120,7 +120,7 @@ def follow_target(
 
 def _class_positions(labels: Labels, target: Target, origin: Origin) -> np.ndarray:
     if labels.stored_as == "text" and not any(isinstance(label, str) for label in target.classes):
-        labels = replace(labels, values=["" if is_blank_word(text) else text for text in labels.values])
+        labels = _with_numbers_read(labels, target, origin)
     positions, unknown = match_categories(labels, tuple(map(text_of, target.classes)), {})
     for place in unknown:
         positions[place] = -1
@@ -129,6 +129,21 @@ def _class_positions(labels: Labels, target: Target, origin: Origin) -> np.ndarr
         rows = counted(labels.counts()[unknown].sum(), "row")
         origin.note(f"Training never saw {names} in {quoted(target.name)}: {rows} will count as wrong.")
     return labels.spread(np.array(positions, np.float64))
+
+
+def _with_numbers_read(labels: Labels, target: Target, origin: Origin) -> Labels:
+    """Text for classes that are numbers: $1,000 is 1000, NA is a blank, and any other word is a new class."""
+    words = ["" if is_blank_word(text) else text for text in labels.values]
+    known = set(map(text_of, target.classes))
+    numeric = [text if looks_like_number(text) and text not in known else "" for text in words]
+    if any(numeric):
+        floats = as_numbers(Labels(labels.codes, numeric), target.name, origin, target.decimal_mark).floats()
+        read = ~np.isnan(floats)
+        for code, number in dict(
+            zip(labels.codes[read].tolist(), floats[read].tolist(), strict=True)
+        ).items():
+            words[code] = text_of(number)
+    return replace(labels, values=words)
 
 
 def _rows_that_count(

@@ -48,6 +48,8 @@ def read_delimited(data: bytes, options: ReadOptions, origin: Origin) -> Sheet:
     header = None if place is None else rows[place]
     first_line = 1 if place is None else head[place][0] + 1 + sum(cell.count("\n") for cell in rows[place])
     width = len(header or max(rows, key=len))
+    if all(len(row) == width + 1 and not row[-1] for row in rows[(place or 0) + 1 :] if row):
+        width += 1  # The rows end in a separator that the header lacks.
     check_size(1, width, origin)
 
     stream.seek(0)
@@ -192,7 +194,7 @@ def _read_irregular(
             pl.Series(name, cells, pl.String)
             for name, cells in zip(schema, zip(*rows, strict=True), strict=True)
         )
-        parts.append(pl.DataFrame([series.replace("", None) for series in columns]))
+        parts.append(pl.DataFrame(list(columns)).select(pl.when(pl.all() != "").then(pl.all())))
     return Sheet(pl.concat(parts), lines.__getitem__, separator=dialect.separator)
 
 

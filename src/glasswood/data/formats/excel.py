@@ -10,7 +10,7 @@ from glasswood.data import limits
 from glasswood.data.cells import EXACT_IN_FLOAT
 from glasswood.data.formats.content import check_unpacked
 from glasswood.data.formats.layout import find_header, tidy
-from glasswood.data.formats.sheet import Sheet, first_line
+from glasswood.data.formats.sheet import Sheet, check_size, first_line
 from glasswood.data.options import ReadOptions
 from glasswood.data.origin import Origin, quoted, quoted_list
 
@@ -30,8 +30,9 @@ def read_excel(data: bytes, options: ReadOptions, origin: Origin) -> Sheet:
 
 def _read_sheet(book: fastexcel.ExcelReader, options: ReadOptions, origin: Origin) -> Sheet:
     name = _choose_sheet(book, options.sheet, origin)
-    n_rows = limits.HEADER_SAMPLE_ROWS + (options.header_line or 0)
-    head = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars().head(n_rows)
+    whole = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    check_size(whole.height, whole.width, origin)
+    head = whole.to_polars().head(limits.HEADER_SAMPLE_ROWS + (options.header_line or 0))
     if head.is_empty():
         raise origin.error(f"The sheet {quoted(name)} is empty. Choose another with --sheet.")
     rows = head.fill_null("").rows()

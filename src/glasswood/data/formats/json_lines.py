@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
+import msgspec
 import polars as pl
 
 from glasswood.data.formats.sheet import Sheet, check_size
@@ -36,6 +38,9 @@ def _records(data: bytes, origin: Origin) -> Iterator[tuple[int, Any]]:
 
 
 def _parse(text: bytes, line: int, origin: Origin) -> Any:
+    # msgspec is several times faster. json also takes the NaN that Python writes, and says where a fault is.
+    with suppress(ValueError, RecursionError, msgspec.DecodeError):
+        return msgspec.json.decode(text)
     try:
         return json.loads(text.decode())
     except json.JSONDecodeError as error:
@@ -53,7 +58,8 @@ def _series(cells: list[Any]) -> pl.Series:
         return pl.Series(cells, dtype=pl.List(pl.String))
     if types == {bool}:
         return pl.Series(cells, dtype=pl.Boolean)
-    if types <= {int, float} and all(abs(cell) < 2**63 for cell in cells if type(cell) is int):
+    integers = (cell for cell in cells if type(cell) is int) if int in types else ()
+    if types <= {int, float} and all(abs(cell) < 2**63 for cell in integers):
         return pl.Series(cells, dtype=pl.Int64 if types == {int} else pl.Float64)
     # A mixed column becomes text, and is then typed as it would be in a CSV file. NaN is Python's blank.
     texts = (cell if isinstance(cell, str | None) else json.dumps(cell, ensure_ascii=False) for cell in cells)

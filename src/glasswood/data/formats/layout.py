@@ -42,7 +42,7 @@ def find_header(rows: list[Row], lines: list[int], header_line: int | None, orig
             lines[header],
             f"{quoted_list(list(filter(None, rows[header])))} looks like data, not column names. "
             "Use --header-line 0 if there is no header (the columns become x0, x1, ...), "
-            f"or --header-line {lines[header]} if this is it.",
+            f"--header-line {lines[header]} if this is it, or --separator if the cells were split wrongly.",
         )
     if start:
         origin.note(
@@ -192,7 +192,7 @@ def _without_extra_rows(sheet: Sheet, header: Row | None, origin: Origin) -> She
     for rows in extra.values():
         keep[rows] = False
     kept = np.flatnonzero(keep)
-    if len(kept) > 2 and rest and first.dtype == pl.String and _is_totals(first, int(kept[-1])):
+    if len(kept) > 2 and rest and _is_totals(frame, int(kept[-1])):
         extra["row of totals"], kept = [int(kept[-1])], kept[:-1]
     for noun, rows in extra.items():
         if rows:
@@ -220,8 +220,12 @@ def _remarks(first: pl.Series, lone: np.ndarray, empty: np.ndarray) -> list[int]
     return sorted(remarks)
 
 
-def _is_totals(first: pl.Series, row: int) -> bool:
-    return bool(_TOTAL.fullmatch((first[row] or "").strip())) and (first == first[row]).sum() == 1
+def _is_totals(frame: pl.DataFrame, row: int) -> bool:
+    label, *cells = frame.row(row)
+    if not isinstance(label, str) or not _TOTAL.fullmatch(label.strip()):
+        return False
+    words = [cell for cell in cells if isinstance(cell, str) and not (_is_value(cell) or is_blank_word(cell))]
+    return not words and (frame.to_series(0) == label).sum() == 1
 
 
 def _repeats(frame: pl.DataFrame, header: Row | None) -> list[int]:
