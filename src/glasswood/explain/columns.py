@@ -84,8 +84,8 @@ class _GroundColumns:
 
 
 def _scrambled(integers: np.ndarray) -> np.ndarray:
-    """SplitMix64's hash."""
-    bits = (integers.astype(np.int64).view(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    """SplitMix64's hash, of odd numbers because it leaves 0 as 0."""
+    bits = (2 * integers.astype(np.int64) + 1).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return bits ^ bits >> np.uint64(31)

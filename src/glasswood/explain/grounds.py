@@ -83,7 +83,7 @@ class RuleGrounds:
         self._opposites = [_opposite(test) for test in self._numbers]
 
     def cited(self, table: Table, ends: Ends) -> Ends:
-        """The ends and, numbered on from the last rule, a missed condition of each rule that rivals the default."""
+        """The ends and, numbered on from them, a missed condition of each rule that rivals the default."""
         rows = np.flatnonzero(ends.end == len(self._rules) - 1)
         keys = {column: table.column(column)[rows] for column in self._model.used_columns}
         is_cited = {column: np.zeros(len(rows), bool) for column in keys}
@@ -161,7 +161,10 @@ class TreeGrounds:
         support, value = tree.weight[nodes].sum(), shares @ tree.value[nodes]
         if self._model.schema.target.is_classification:
             decision = int(self._model.decide(value[None])[0])
-            stats = (shares / tree.weight[nodes]) @ tree.stats[nodes] * support
+            weights = tree.weight[nodes, None]
+            # An empty leaf has no shares of its own, and answers with those that it inherited.
+            mixes = np.divide(tree.stats[nodes], weights, out=tree.value[nodes], where=weights > 0)
+            stats = shares @ mixes * support
         else:
             decision, stats = None, shares @ tree.stats[nodes]
         low, high = shares @ [((part := self._outcome(end, decision)).low, part.high) for end in ends]

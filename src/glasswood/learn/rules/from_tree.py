@@ -74,7 +74,7 @@ def _labelled(model: TreeModel, table: Any, y: Any, sample_weight: Any) -> Table
         table = encode(table, model.schema, y=y, columns=model.used_columns, sample_weight=sample_weight)
     elif y is not None or sample_weight is not None:
         raise OptionError("A Table holds its own labels and weights. Leave out y and sample_weight.")
-    if table.y is None or not table.n_rows:
+    if table.y is None or not (table.y >= 0).any():
         raise DataError("Simplifying needs the training rows and their labels: call simplify(model, X, y).")
     if table.schema != model.schema:
         raise DataError(

@@ -7,7 +7,7 @@ import numpy as np
 from glasswood.learn.rules.generalise import Draft, Judge
 from glasswood.learn.trees.pessimistic import estimated_errors
 
-CONDITION_PRICE = 0.25
+CONDITION_PRICE = 0.1
 """The training mistakes that a condition must prevent."""
 _DEFAULTS_TRIED = 2
 _MOST_PASSES = 6
