@@ -9,7 +9,7 @@ from glasswood.cli.reading import assignment
 from glasswood.errors import OptionError
 
 if TYPE_CHECKING:
-    from glasswood.data.schema import Schema, Target
+    from glasswood.data.schema import Label, Schema, Target
     from glasswood.learn.options import Options
 
 _DIRECTIONS = {"up": 1, "1": 1, "+1": 1, "down": -1, "-1": -1}
@@ -93,31 +93,32 @@ class Learning:
         return methods[self.prune]
 
 
-def _costs(items: list[str], target: "Target") -> list[list[float]]:
-    """The matrix. A single mistake's cost overrides its class's, whichever comes first."""
-    places = range(len(target.classes))
-    matrix, mistakes = [[float(true != said) for said in places] for true in places], {}
+def _costs(items: list[str], target: "Target") -> dict[Any, Any]:
+    """A cost for each true class, or for each decision on it. A mistake's cost overrides its class's."""
+    of_classes, of_mistakes = {}, []
     for item in items:
         name, cost = _amount(item, "--cost", "CLASS=COST or TRUE:PREDICTED=COST, such as bad=5")
+        if ":" not in name or _find_class(name, target) is not None:
+            of_classes[_class(name, target, "--cost")] = cost
+            continue
         # A class's own name may hold a colon.
-        cuts = [at for at, sign in enumerate(name) if sign == ":" and _find_class(name, target) is None]
-        halves = [(name[:at], name[at + 1 :]) for at in cuts]
-        if halves:
-            pair = max(halves, key=lambda both: sum(_find_class(half, target) is not None for half in both))
-            mistakes[_class_place(pair[0], target, "--cost"), _class_place(pair[1], target, "--cost")] = cost
-        else:
-            true = _class_place(name, target, "--cost")
-            matrix[true] = [cost * (true != said) for said in places]
-    for (true, said), cost in mistakes.items():
-        matrix[true][said] = cost
-    return matrix
+        halves = [(name[:at], name[at + 1 :]) for at, sign in enumerate(name) if sign == ":"]
+        true, said = max(halves, key=lambda pair: sum(_find_class(half, target) is not None for half in pair))
+        of_mistakes.append((_class(true, target, "--cost"), _class(said, target, "--cost"), cost))
+    rows: dict[Any, Any] = {
+        true: {said: of_classes.get(true, 1.0) * (true != said) for said in target.classes}
+        for true, _, _ in of_mistakes
+    }
+    for row, column, cost in of_mistakes:
+        rows[row][column] = cost
+    return of_classes | rows
 
 
 def _class_weights(items: list[str], target: "Target") -> Any:
     if items == ["balanced"]:
         return "balanced"
     pairs = (_amount(item, "--class-weight", "balanced alone, or CLASS=WEIGHT") for item in items)
-    return {target.classes[_class_place(name, target, "--class-weight")]: weight for name, weight in pairs}
+    return {_class(name, target, "--class-weight"): weight for name, weight in pairs}
 
 
 def _directions(items: list[str], schema: "Schema") -> dict[str, int]:
@@ -150,7 +151,7 @@ def _find_class(name: str, target: "Target") -> int | None:
     return match_name(name, [text_of(label) for label in target.classes])
 
 
-def _class_place(name: str, target: "Target", flag: str) -> int:
+def _class(name: str, target: "Target", flag: str) -> "Label":
     from glasswood.data.origin import quoted, quoted_list
 
     if not target.is_classification:
@@ -162,4 +163,4 @@ def _class_place(name: str, target: "Target", flag: str) -> int:
         raise OptionError(
             f"{flag}: there is no class {quoted(name)}. They are {quoted_list(target.classes)}."
         )
-    return place
+    return target.classes[place]

@@ -89,7 +89,7 @@ def train(
     save_model(model, output)
     if report is not None:
         deliver(
-            Task("Drawing the report").run(model.report, planned.table, include_rows=include_rows), report
+            Task("Drawing the report").run(model.report, planned.whole, include_rows=include_rows), report
         )
 
 

@@ -18,13 +18,14 @@ _HEADERS = {"accuracy": "accuracy", "cost": "cost", "rmse": "RMSE"}
 
 def print_scores(model: Model, evaluation: Evaluation, *, first: bool = False) -> None:
     heading(f"Score: {wording.method_text(evaluation)}", first=first)
-    for score in evaluation.scores:
+    headline, *others = evaluation.scores
+    paragraph(wording.score_sentence(model, headline))
+    paragraph(wording.verdict_sentence(headline), "" if headline.beats_baseline else "!")
+    for score in others:
         paragraph(wording.score_sentence(model, score))
     if evaluation.mae is not None:
         r2 = "" if evaluation.r2 is None else f", and R² is {evaluation.r2:.3f}"
         paragraph(f"The mean absolute error is {rough_number(evaluation.mae)}{r2}.")
-    headline = evaluation.scores[0]
-    paragraph(wording.verdict_sentence(headline), "" if headline.beats_baseline else "!")
     for caveat in wording.caveats(evaluation):
         paragraph(caveat, "!")
     for finding in model.training.findings:

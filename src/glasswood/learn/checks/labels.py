@@ -44,22 +44,26 @@ def find_conflicts(table: Table, skip: Collection[str] = ()) -> list[Finding]:
     return [Finding("conflict", message, rows=tuple(positions[:MOST_ROWS_RECORDED].tolist()))]
 
 
-def find_mislabelled(held: HeldOut) -> list[Finding]:
-    """Rows whose class a model that never saw them was sure was another, the most surprising first."""
-    own = held.values[np.arange(len(held.truth)), held.truth]
+def find_mislabelled(held: HeldOut, final_values: np.ndarray) -> list[Finding]:
+    """Rows whose class a model that never saw them was sure was another, the most surprising first.
+
+    The final model's probabilities for the same rows must agree, which clears most rows near a boundary.
+    """
+    own, final = (values[np.arange(len(held.truth)), held.truth] for values in (held.values, final_values))
     sure = held.values.max(axis=1) >= _SURE
     surprising = sure & (own <= 1 - _SURE)
     # A model says little about the labels if it is often sure and wrong, or cannot find their class.
     if not surprising.any() or surprising.sum() > (1 - _SURE) * sure.sum():
         return []
     is_found = np.bincount(held.truth, own - 0.5) > 0
-    rows = np.flatnonzero(surprising & is_found[held.truth])
+    rows = np.flatnonzero(surprising & is_found[held.truth] & (final <= 1 - _SURE))
     if not len(rows):
         return []
     positions = held.positions[rows[np.lexsort((held.positions[rows], own[rows]))]]
     message = (
-        f"{counted(len(rows), 'row')} may be mislabelled: a model trained without them was at least "
-        f"{percent(_SURE)} sure of another class. Check first {_rows_text(positions)}."
+        f"In {counted(len(rows), 'row')} the model is at least {percent(_SURE)} sure of another class, "
+        "with or without that row in training. Such a row is an exception or is mislabelled: "
+        f"check {_rows_text(positions)}."
     )
     return [Finding("mislabelled", message, rows=tuple(positions[:MOST_ROWS_RECORDED].tolist()))]
 

@@ -52,7 +52,7 @@ def carry_out(
         same_size = replace(options, max_leaves=model.n_leaves)
         refit = fitter(plan, same_size, watcher.part(fitting, 1), resamples)
         steadiness = stability(refit, model, table, plan.folding, resamples)
-    findings = (*plan.findings, *_findings_on_labels(plan, options, held, evaluation))
+    findings = (*plan.findings, *_findings_on_labels(plan, model, options, held, evaluation))
     return model.recording(evaluation=evaluation, stability=steadiness, findings=findings)
 
 
@@ -118,12 +118,15 @@ def _resamples(plan: Plan) -> int:
 
 
 def _findings_on_labels(
-    plan: Plan, options: Options, held: HeldOut | None, evaluation: Evaluation | None
+    plan: Plan, model: Model, options: Options, held: HeldOut | None, evaluation: Evaluation | None
 ) -> list[Finding]:
     # Class weights bend the probabilities, and they or costs are what a rare class calls for.
     if not plan.table.schema.target.is_classification or options.class_weight is not None:
         return []
-    findings = find_mislabelled(held) if held is not None and _scores_own_rows(plan) else []
+    findings = []
+    if held is not None and _scores_own_rows(plan):
+        rows = np.searchsorted(plan.whole.positions, held.positions)
+        findings += find_mislabelled(held, model.values(plan.whole, options.n_jobs)[rows])
     if options.costs is None:
         takes_costs = "costs" in plan.learner.options
         findings += find_rare_classes(plan.table, prior_of(plan.table), evaluation, takes_costs)

@@ -23,7 +23,10 @@ from glasswood.models.results import Finding
 DEFAULT_LEARNER = "tree"
 
 _LEAST_ROWS_FOR_FOLDS = 10
-_MOST_PROBABILITIES = 250_000_000
+_ALWAYS_ALLOWED = 30
+"""So many folds or classes take about as much memory as the table itself."""
+_MOST_NUMBERS = 250_000_000
+"""2 GB: the limit on the folds' positions, and on the held-out probabilities."""
 
 Role = Literal["weight", "group", "time"]
 
@@ -167,7 +170,11 @@ def _cross_validation(table: Table, folding: Folding, n_folds: int) -> Trial:
     n_classes = len(table.schema.target.classes)
     if table.n_rows < max(n_folds, _LEAST_ROWS_FOR_FOLDS):
         reason = f"too few rows ({table.n_rows:,}) for {n_folds} folds"
-    elif table.n_rows * n_classes > _MOST_PROBABILITIES:
+    elif n_folds > _ALWAYS_ALLOWED and table.n_rows * n_folds > _MOST_NUMBERS:
+        raise OptionError(
+            f"{n_folds:,} folds of {table.n_rows:,} rows need too much memory. Give --folds 10."
+        )
+    elif n_classes > _ALWAYS_ALLOWED and table.n_rows * n_classes > _MOST_NUMBERS:
         reason = f"too many classes ({n_classes:,}) to cross-validate all rows. Give a small --test instead"
     elif splits := folding.folds(table, n_folds):
         return Trial(f"{len(splits)}-fold cross-validation{folding.manner}", splits)

@@ -61,12 +61,20 @@ def rules_from(model: TreeModel, data: Data, test: Data | None, notes: list[str]
     rules = _rescored(simplified(model, table), table, data, test, notes)
     if test is not None or training.edits or training.learner not in LEARNERS:
         return rules
-    options = replace(Options(**training.options), costs=model.costs)
+    options = _recorded_options(model)
     folding, scoring = folding_of(data, table, training.roles, {}, options.random_state, notes), Scoring()
     _, trial = divide(table, folding, scoring, None, notes)
     plan = Plan(LEARNERS[training.learner], table, table, folding, scoring, trial, training.roles, notes, [])
     _, evaluation = run_trial(plan, rules, fitter(plan, options, watcher, len(trial.splits), simplify=True))
     return rules.recording(evaluation=evaluation or rules.training.evaluation)
+
+
+def _recorded_options(model: Model) -> Options:
+    options, classes = Options(**model.training.options), model.schema.target.classes
+    if model.costs is None:
+        return options
+    rows = (dict(zip(classes, row, strict=True)) for row in model.costs.tolist())
+    return replace(options, costs=dict(zip(classes, rows, strict=True)))
 
 
 def _rescored(model: Model, table: Table, data: Data, test: Data | None, notes: list[str]) -> Model:
