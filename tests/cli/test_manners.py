@@ -1,5 +1,6 @@
 """Bad input, output paths, pipes, terminals and interruptions."""
 
+import json
 import os
 import signal
 import subprocess
@@ -90,9 +91,12 @@ def test_version(cli):
 
 
 def test_control_characters_in_the_data_never_reach_the_terminal(cli):
-    rows = "".join(f"{row % 2},v\x1b[31m{row % 2},c\x1b[2J{row % 2}\n" for row in range(40))
-    Path("odd.csv").write_text(f"[bold]g,x\x1b[1m,y\n{rows}")
-    result = cli("train odd.csv --target y --model id3 --steps --group [bold]g")
+    rows = "".join(
+        json.dumps({"[bold]g": row % 5, "x\x1b[1m": f"v\x1b[31m{row % 2}", "y": f"c\x1b[2J{row % 2}"}) + "\n"
+        for row in range(40)
+    )
+    Path("odd.jsonl").write_text(rows)
+    result = cli("train odd.jsonl --target y --model id3 --steps --group [bold]g")
     assert "\x1b" not in result.out + result.err and "[bold]g" in result.out and "\\x1b[2J" in result.out
 
 

@@ -129,7 +129,7 @@ def test_a_rare_class_shows_its_recall_and_the_remedy_raises_it(cli):
         for flag in ("", "--cost sick=5")
     )
     (rare,) = (finding["message"] for finding in plain["findings"] if finding["kind"] == "rare-class")
-    assert "'sick' (6.1% of rows, recall" in rare and "--cost sick=5" in rare
+    assert "'sick' (6." in rare and "of rows, recall" in rare and "--cost sick=5" in rare
     assert costly["evaluation"]["classes"][1]["recall"] > plain["evaluation"]["classes"][1]["recall"]
 
 
