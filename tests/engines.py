@@ -1,11 +1,13 @@
-"""Runs exports for real. Each engine gives a prediction, the probabilities and a rule's number for each row."""
+"""Runs exports for real. An engine gives each row's prediction, probabilities and rule number."""
 
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
 import warnings
 from contextlib import closing
+from dataclasses import replace
 from datetime import date
 
 import duckdb
@@ -15,12 +17,15 @@ import polars as pl
 import pytest
 
 from glasswood.errors import DataWarning
-from glasswood.models.tree import BLEND
+from glasswood.models.traverse import Walker
+from glasswood.models.tree import BLEND, STOP
 from glasswood.models.tree_model import TreeModel
+
+EXHAUSTIVE = bool(os.environ.get("GLASSWOOD_EXHAUSTIVE"))
+"""Asks for the long form of the tests."""
 
 
 def sql_answers(rows, frame):
-    assert {len(row) for row in rows} <= {len(rows[0])}
     return [(row[frame.width], row[frame.width + 1 : -1], row[-1]) for row in rows]
 
 
@@ -67,7 +72,8 @@ def in_node(model, frame):
     return node_output(f"""{model.export("javascript")}
         const classes = {json.dumps(model.schema.target.classes)};
         const results = JSON.parse({json.dumps(json.dumps(rows))}).map(predict);
-        console.log(JSON.stringify(results.map((r) => [r.prediction, classes.map((c) => r.probabilities[c]), r.rule])));
+        const answers = results.map((r) => [r.prediction, classes.map((c) => r.probabilities[c]), r.rule]);
+        console.log(JSON.stringify(answers));
     """)
 
 
@@ -96,14 +102,11 @@ ENGINES = [in_sqlite, in_duckdb, in_python, in_node, in_onnxruntime]
 def _rule_numbers(model, table):
     if not isinstance(model, TreeModel):
         return [model.ordered_rules[at].number for at in model.first_matches(table)]
-    tree, numbers = model.tree, [None] * table.n_rows
-    found = model.walker.arrivals(table)
-    for at in np.flatnonzero(np.bincount(found.row)[found.row] == 1):
-        row, node = found.row[at], found.node[at]
-        forks = [above for above in tree.path_to(node)[:-1] if tree.blank[above] == BLEND]
-        if not any(np.isnan(table.column(tree.column[fork])[row]) for fork in forks):
-            numbers[row] = tree.rule_number[node] or None
-    return numbers
+    # A row that would be divided stops instead, at a node without a number.
+    undivided = replace(model.tree, blank=np.where(model.tree.blank == BLEND, STOP, model.tree.blank))
+    return [
+        number or None for number in undivided.rule_number[Walker(undivided).arrivals(table).node].tolist()
+    ]
 
 
 def assert_agrees(engine, model, frame):

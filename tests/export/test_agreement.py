@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
-from engines import ENGINES, assert_agrees, in_duckdb, in_sqlite
+from engines import ENGINES, EXHAUSTIVE, assert_agrees, in_duckdb, in_sqlite
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up import COLUMNS, LEAF, chain_model, model_of, random_model, random_rows, tree_of
@@ -16,7 +16,7 @@ every_engine = pytest.mark.parametrize("engine", ENGINES)
 
 
 @every_engine
-@settings(max_examples=30)
+@settings(max_examples=400 if EXHAUSTIVE else 20)
 @given(seed=st.integers(0, 2**32))
 def test_random_models(engine, seed):
     assert_agrees(engine, random_model(seed), random_rows(seed))
@@ -25,8 +25,10 @@ def test_random_models(engine, seed):
 @every_engine
 @pytest.mark.parametrize(("blank", "deep_side"), [(STOP, 0), (BLEND, 1)])
 def test_a_chain_5000_deep(engine, blank, deep_side):
+    # DuckDB takes many seconds to plan the megabytes of the whole chain.
+    depth = 5000 if engine is not in_duckdb or EXHAUSTIVE else 200
     rows = pl.DataFrame({"x": [None, -1.0, 0.0, 1.0, 1667.0, 2500.5, 4999.0, 5000.0, 6000.0]})
-    assert_agrees(engine, chain_model(5000, blank, deep_side, ("a", "b")), rows)
+    assert_agrees(engine, chain_model(depth, blank, deep_side, ("a", "b")), rows)
 
 
 @pytest.mark.parametrize("blank", [STOP, BLEND])

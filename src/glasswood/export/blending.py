@@ -14,9 +14,6 @@ from glasswood.export.routing import stop_condition
 from glasswood.models.conditions import Condition, both, branch_conditions
 from glasswood.models.tree import BLEND, Tree
 
-_TIERS = 3
-"""Sums nest this deep, so that a row skips the subtrees it does not reach and paths are written once."""
-
 _Path = dict[int, tuple[Condition, float]]
 """By column: the merged condition, and the share that a blank keeps."""
 
@@ -31,10 +28,11 @@ class _Term:
 
 
 class Blend:
-    def __init__(self, schema: Schema, tree: Tree) -> None:
+    def __init__(self, schema: Schema, tree: Tree, tiers: int) -> None:
+        """Sums nest `tiers` deep, so that a row skips the subtrees that it does not reach."""
         self._schema, self._tree = schema, tree
         self._terms: dict[int, list[_Term]] = {}
-        stride = -(-(len(tree.levels) - 1) // _TIERS)
+        stride = -(-(len(tree.levels) - 1) // tiers)
         pending: list[tuple[int, int, _Path]] = [(0, 0, {})]
         while pending:
             start, node, path = pending.pop()

@@ -62,19 +62,22 @@ class _Outputs:
         self._printer = Printer(dialect, inputs_of(model))
         self._blend = None
         if isinstance(model, TreeModel) and self._routing.divides:
-            self._blend = Blend(model.schema, model.tree)
+            self._blend = Blend(model.schema, model.tree, dialect.nested_sums)
 
     def prediction(self) -> str:
         target, values = self._model.schema.target, self._routing.values
         if not target.is_classification:
             return self._number(values[:, 0])
         labels = [self._label(label) for label in target.classes]
-        if self._blend is None or len(labels) == 1:
+        if len(labels) == 1:
+            return labels[0]
+        if self._blend is None:
             decisions = self._model.decide(values)
             return self._by_node(lambda node: labels[decisions[node]])
-        scores = [self._number(merit) for merit in merits(values, self._model.costs).T]
+        merit = merits(values, self._model.costs)
         if len(labels) == 2:
-            return self._best(scores, labels)
+            return self._best(["0", self._number(merit[:, 1] - merit[:, 0])], labels)
+        scores = [self._number(per_node) for per_node in merit.T]
         position = self._dialect.bound(
             scores, lambda names: self._best(names, list(map(str, range(len(names)))))
         )
@@ -99,7 +102,7 @@ class _Outputs:
         return self._dialect.fragment("double", text)
 
     def _best(self, scores: list[str], answers: list[str]) -> str:
-        """The first that no later one beats by more than a tie, which is the first within a tie of the best."""
+        """The first within a tie of the best, found as the first that no later one beats by more."""
         tie, whens = self._dialect.number(TIE), []
         for at, score in enumerate(scores[:-1]):
             unbeaten = chained([f"{score} >= {later} - {tie}" for later in scores[at + 1 :]], " AND ")

@@ -41,6 +41,8 @@ class Dialect:
     """Fragments that take the place of the common ones."""
     binding: Binding = field(default_factory=Binding)
     names_ignore_case: bool = True
+    nested_sums: int = 12
+    """How many the parser has room for."""
 
     def fragment(self, name: str, argument: str) -> str:
         return (self.own.get(name) or _translated(name, self.name)).replace("_x_", argument)
@@ -119,6 +121,7 @@ _DIALECTS = (
             " || PRINTF('.%06d', ('0' || SUBSTR(_x_, 20, 7)) * 1e6 + 0.5))",
             "date literal": "_x_",
         },
+        nested_sums=4,
     ),
     Dialect(
         "duckdb",
