@@ -146,8 +146,10 @@ def test_copies_within_a_cluster_add_no_evidence():
     said, truth = np.array([1] * 7 + [0] * 13), np.array([1] * 5 + [0] * 15)
     model, copies = case(certain(said.repeat(50)), truth.repeat(50), [1, 0])
     held = replace(HeldOut.of(model, copies, np.array([1.0, 0])), clusters=np.arange(20).repeat(50))
-    clustered = summarise(model, held, "groups").scores[0]
-    once = evaluate(*case(certain(said), truth, [1, 0])).scores[0]
+    results = summarise(model, held, "groups"), evaluate(*case(certain(said), truth, [1, 0]))
+    clustered, once = (result.scores[0] for result in results)
+    five_of_five = tuple(stats.binomtest(5, 5).proportion_ci(method="wilson"))
+    assert all(class_figures(result)[1].recall_interval == pytest.approx(five_of_five) for result in results)
     assert (clustered.low, clustered.high) == pytest.approx((once.low, once.high))
     assert not clustered.beats_baseline and evaluate(model, copies).scores[0].beats_baseline
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glasswood.models.intervals import share_interval
+from glasswood.models.intervals import Z_95, share_interval
 from glasswood.models.results import Evaluation
 
 
@@ -30,8 +30,7 @@ def class_figures(evaluation: Evaluation) -> list[ClassFigures]:
     confusion = np.array(evaluation.confusion)
     supports = confusion.sum(axis=1)
     predictions = confusion.sum(axis=0) + (evaluation.unseen or 0)
-    # Heavy weights add no evidence: intervals count rows.
-    rows_a_weight = evaluation.n_rows / float(predictions.sum())
+    rows_a_weight = _independent_rows(evaluation) / float(predictions.sum())
     totals = zip(confusion.diagonal().tolist(), supports.tolist(), predictions.tolist(), strict=True)
     return [
         ClassFigures(
@@ -45,3 +44,12 @@ def class_figures(evaluation: Evaluation) -> list[ClassFigures]:
         )
         for position, (hits, support, predicted) in enumerate(totals)
     ]
+
+
+def _independent_rows(evaluation: Evaluation) -> float:
+    """The count behind the accuracy's Wilson interval, which allows for weights and groups."""
+    for score in evaluation.scores:
+        bound = score.low if score.value > 0.5 else score.high
+        if score.metric == "accuracy" and bound != score.value and 0 < bound < 1:
+            return Z_95**2 * bound * (1 - bound) / (score.value - bound) ** 2
+    return evaluation.n_rows

@@ -1,12 +1,13 @@
 """A model with all that was recorded about it."""
 
 import shlex
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
 from glasswood.cli.printing.scores import print_evaluation, print_size_curve
-from glasswood.cli.terminal import block, heading, paragraph
+from glasswood.cli.terminal import block, heading, paragraph, say
 from glasswood.data.origin import counted
 from glasswood.evaluate.classes import class_figures
 from glasswood.evaluate.wording import stability_sentence
@@ -25,19 +26,19 @@ def print_model(model: Model, saved_as: str | None, *, first: bool = False) -> N
     heading(size_text(model), first=first)
     text = tree_text(model, _LINES_OF_A_PAGE)
     block(text)
+    remarks = []
     # Laying out the whole of a large tree just to learn that it is long would take seconds.
     is_large = isinstance(model, TreeModel) and model.n_nodes > _LINES_OF_A_PAGE
     if is_large or text != tree_text(model):
         saving = "" if saved_as else "save it with -o model.json and "
-        paragraph(f"To see all of it, {saving}run: glasswood show {shlex.quote(saved_as or 'model.json')}")
-    if isinstance(model, TreeModel) and len(model.used_columns) > 1:
-        ranked = sorted(model.used_columns, key=lambda index: -model.importances[index])
-        shares = [f"{model.schema.columns[at].name} {percent(model.importances[at])}" for at in ranked]
-        paragraph(f"Importance: {listing(shares, 'and', _MOST_IMPORTANCES)}.")
-    for name, direction in dict(model.training.options.get("monotonic") or {}).items():
-        target = model.schema.target
-        what = f"The probability of {label_text(target.classes[-1])}" if target.classes else "The prediction"
-        paragraph(f"{what} never {'falls' if direction > 0 else 'rises'} as {name} rises.")
+        remarks.append(
+            f"To see all of it, {saving}run: glasswood show {shlex.quote(saved_as or 'model.json')}"
+        )
+    remarks += [*_importances(model), *_constraints(model)]
+    if remarks and "\n\n" not in text:
+        say()
+    for remark in remarks:
+        paragraph(remark)
 
 
 def print_results(model: Model) -> None:
@@ -80,3 +81,18 @@ def evaluation_as_data(model: Model, evaluation: Evaluation) -> dict[str, Any]:
     labels = model.schema.target.classes
     classes = [{"class": labels[one.position], **vars(one)} for one in class_figures(evaluation)]
     return {**msgspec.structs.asdict(evaluation), "classes": classes}
+
+
+def _importances(model: Model) -> Iterator[str]:
+    if isinstance(model, TreeModel) and len(model.used_columns) > 1:
+        ranked = sorted(model.used_columns, key=lambda index: -model.importances[index])
+        shares = [f"{model.schema.columns[at].name} {percent(model.importances[at])}" for at in ranked]
+        yield f"Importance: {listing(shares, 'and', _MOST_IMPORTANCES)}."
+
+
+def _constraints(model: Model) -> Iterator[str]:
+    directions, classes = model.training.options.get("monotonic"), model.schema.target.classes
+    what = f"The probability of {label_text(classes[-1])}" if classes else "The prediction"
+    for name, direction in directions.items() if isinstance(directions, dict) else ():
+        if direction:
+            yield f"{what} never {'falls' if direction > 0 else 'rises'} as {name} rises."

@@ -121,7 +121,9 @@ def _print_classes(names: list[str], evaluation: Evaluation) -> None:
     figures = sorted(class_figures(evaluation), key=lambda one: -one.support)
     shown = sorted(figures[:_MOST_CLASSES_LISTED], key=lambda one: one.position)
     rows = [["class", "rows", "recall", "95% interval", "precision", "F1", "AUC"]]
-    grid(rows + [[names[one.position], *_class_cells(one), areas.get(one.position, "")] for one in shown])
+    rows += [[names[one.position], *_class_cells(one), areas.get(one.position, "–")] for one in shown]
+    has_areas = all(one.position in areas for one in shown if one.support)
+    grid(rows if has_areas else [row[:-1] for row in rows])
     if len(figures) > len(shown):
         paragraph(f"{len(figures) - len(shown):,} rarer classes are in --json.")
 
