@@ -33,6 +33,9 @@ codecs.register_error("glasswood-plain", _plainly)
 @contextmanager
 def session() -> Iterator[None]:
     """Signs that the terminal lacks are spelled in ASCII, and warnings are plain remarks."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # The shell closed it.
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="glasswood-plain")
