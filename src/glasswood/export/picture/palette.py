@@ -1,0 +1,58 @@
+"""Colours that colour-blind readers can tell apart, on light and dark backgrounds alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glasswood.models.model import Model
+from glasswood.models.tree_model import TreeModel
+
+NEUTRAL = "#9aa3ad"
+# Okabe and Ito's seven colours, then a violet and a brown.
+_HUES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#d9c826", "#7059c4", "#8c6d46")
+# Viridis without its extremes, which would vanish against one background or the other.
+RAMP = ("#53479b", "#3b62a0", "#2a7f97", "#1f9a8a", "#3db574", "#83cb4b", "#d8d225")
+
+
+def _mixed(colour: str, grey: int, share: float) -> str:
+    return "#" + bytes(round(part + share * (grey - part)) for part in bytes.fromhex(colour[1:])).hex()
+
+
+_CLASS_COLOURS = (
+    *_HUES,
+    *(_mixed(hue, 255, 0.5) for hue in _HUES),
+    *(_mixed(hue, 40, 0.45) for hue in _HUES),
+)
+MAX_COLOURS = len(_CLASS_COLOURS)
+
+
+@dataclass(frozen=True)
+class Palette:
+    """A colour for each class or, with no classes, steps from the `low` prediction to the `high` one."""
+
+    classes: list[str]
+    low: float = 0.0
+    high: float = 0.0
+
+    def place(self, number: float) -> float:
+        """Where a number lies on the ramp, from 0 to 1."""
+        span = self.high / 2 - self.low / 2
+        return min(1.0, max(0.0, (number / 2 - self.low / 2) / span)) if span > 0 else 0.5
+
+    def colour(self, decision: float) -> str:
+        if self.classes:
+            return self.classes[int(decision)]
+        return RAMP[min(len(RAMP) - 1, int(self.place(decision) * len(RAMP)))]
+
+
+def palette_of(model: Model) -> Palette:
+    """The commonest classes get the clearest colours, and those past `MAX_COLOURS` share a grey."""
+    if isinstance(model, TreeModel):
+        leaves = model.tree.n_children == 0
+        stats, values = model.tree.stats[leaves], model.tree.value[leaves]
+    else:
+        stats, values = map(np.array, zip(*((rule.stats, rule.value) for rule in model.rules()), strict=True))
+    if not model.schema.target.is_classification:
+        return Palette([], float(values.min()), float(values.max()))
+    ranks = np.argsort(np.argsort(-stats.sum(axis=0), kind="stable"))
+    return Palette([_CLASS_COLOURS[rank] if rank < MAX_COLOURS else NEUTRAL for rank in ranks])

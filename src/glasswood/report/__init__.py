@@ -1,0 +1,64 @@
+"""One page about a model, in one file that opens offline."""
+
+import base64
+import hashlib
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from markupsafe import Markup
+
+from glasswood.export.picture import Picture, style_sheet
+from glasswood.export.picture.markup import asset, render
+from glasswood.models.model import Model
+from glasswood.models.outline import rules_text
+from glasswood.models.tree_model import TreeModel
+from glasswood.models.wording import visible
+from glasswood.report import checks, explorer, performance, rows, settings, summary
+from glasswood.report.subject import Section, Subject, labelled_rows
+
+SECTIONS: tuple[Callable[[Subject], Iterable[Section]], ...] = (
+    summary.headline,
+    explorer.tree,
+    explorer.rules,
+    performance.scores,
+    performance.choices,
+    checks.findings,
+    rows.mistakes,
+    settings.settings,
+)
+"""In the order of the page. Each yields nothing for a model that it has nothing to say about."""
+
+_NOTEBOOK_LINES = 200
+_SMALLEST_NOTEBOOK_SCALE = 0.6
+
+
+def report(model: Model, data: Any = None, include_rows: bool = False) -> str:
+    """The page as HTML. It holds no individual row unless `include_rows` is set.
+
+    `data` is a frame or a path that holds the target, or a `Table`. It gives the distributions at the splits,
+    and is scored unless it is the training data of a model that has a recorded score.
+    """
+    subject = Subject(model, None if data is None else labelled_rows(model, data), include_rows)
+    sections = [section for make in SECTIONS for section in make(subject)]
+    scripts = [section.values["script"] for section in sections if section.values.get("script")]
+    scripts.append(asset(__name__, "tree.js", "viewport.js", "what-if.js", "sorting.js", "main.js"))
+    page = render(
+        __name__,
+        "page.html",
+        target=visible(model.schema.target.name),
+        sections=[(section, render(__name__, section.template, **section.values)) for section in sections],
+        style=style_sheet() + asset(__name__, "page.css", "explorer.css", "figures.css", "print.css"),
+        scripts=scripts,
+        script_hashes=[base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in scripts],
+        include_rows=include_rows,
+    )
+    return f"{page}\n"
+
+
+def notebook_html(model: Model) -> str:
+    """A fragment without scripts: the tree's picture, or another model's rules."""
+    if not isinstance(model, TreeModel):
+        return str(Markup("<pre>{}</pre>").format(rules_text(model, _NOTEBOOK_LINES)))
+    picture = Picture(model)
+    least_width = picture.width * _SMALLEST_NOTEBOOK_SCALE
+    return str(render(__name__, "notebook.html", picture=picture.alone(), least_width=least_width))

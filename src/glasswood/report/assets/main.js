@@ -1,0 +1,15 @@
+document.body.classList.add("has-script");
+document.querySelectorAll(".sortable").forEach(makeSortable);
+
+const explorer = document.querySelector("#tree .explorer");
+const viewport = explorer && new Viewport(explorer);
+const whatIfForm = document.getElementById("what-if");
+if (whatIfForm) {
+  new WhatIf(whatIfForm, (nodes) => {
+    viewport?.showPath(nodes);
+    for (const row of document.querySelectorAll(".rules [data-node]")) {
+      row.classList.toggle("on-path", nodes.has(Number(row.dataset.node)));
+    }
+  });
+}
+addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((part) => (part.open = true)));
