@@ -30,7 +30,7 @@ def may_be_blanked(model, index):
 
 
 def efforts(model, row, others, locked):
-    """The changed columns and the distance to each of the other rows; infinite where a change is not allowed."""
+    """The changed columns and the distance to each other row; infinite where a change is not allowed."""
     spreads = {scale.column: scale.spread for scale in model.training.scales}
     counts, distances = np.zeros(len(others)), np.zeros(len(others))
     for index, column in enumerate(model.schema.columns):

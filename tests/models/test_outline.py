@@ -102,3 +102,9 @@ def test_wide_characters_line_up():
     lines = str(fitted("id3", pl.DataFrame({"天气": ["晴", "ra\nin"], "y": ["a", "b"]}))).splitlines()
     assert len({cell_len(line.split("→")[0]) for line in lines if "→" in line}) == 1
     assert any("ra\\nin" in line for line in lines)
+
+
+def test_max_lines_cuts_between_rules():
+    lines = rules_text(chain(200), 15).splitlines()
+    assert len(lines) <= 15
+    assert lines[-3:] == ["  then y = even", "", "… and so on, 201 rules in all."]

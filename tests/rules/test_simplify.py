@@ -138,7 +138,7 @@ def test_refusals_name_the_remedy(two_pairs):
     X, y = two_pairs
     tree = tree_for(training_table(X, y))
     numbers = training_table(X, np.arange(len(X)) / 7, task="regression")
-    with pytest.raises(OptionError, match="is a number.*--max-leaves"):
+    with pytest.raises(OptionError, match=r"is a number.*--max-leaves"):
         simplify(tree_for(numbers, "cart", max_depth=2), numbers)
     with pytest.raises(OptionError, match="monotonic"):
         simplify(tree.recording(options={"monotonic": {"F": 1}}), X, y)

@@ -18,7 +18,7 @@ from glasswood.explain.contributions import contributions
 from glasswood.explain.ends import Explainable, ends_of, explainable
 from glasswood.explain.grounds import Ground, grounds_of, is_irregular
 from glasswood.explain.prose import explanation_text
-from glasswood.models.model import Model
+from glasswood.models.model import TIE, Model
 from glasswood.models.outcome import Outcome
 from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import key_text
@@ -57,6 +57,8 @@ class Change:
     after: tuple[Cell, ...]
     prediction: Label
     probability: float | None
+    by_cost: bool
+    """Another class would be likelier, but costlier to decide."""
 
     @property
     def values(self) -> dict[str, Value]:
@@ -199,6 +201,7 @@ def _change(
         tuple(_cell(columns[index], key) for index, key in changed),
         classes[decision] if classes else float(decision),
         float(values[0, decision]) if classes else None,
+        bool(classes and values[0, decision] < values.max() - TIE),
     )
 
 

@@ -121,7 +121,8 @@ def _change(explanation: Explanation) -> Iterator[str]:
             if change.probability is None
             else label_text(change.prediction)
         )
-        yield f"  Then {_answer(explanation.target, as_text, change.probability)}."
+        why = ", as the decision with the lowest expected cost" * change.by_cost
+        yield f"  Then {_answer(explanation.target, as_text, change.probability)}{why}."
     if not explanation.search_complete:
         yield f"  The search met its limit, so {'a smaller change' if change else 'one'} may still exist."
     elif not change:

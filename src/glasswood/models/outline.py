@@ -60,7 +60,8 @@ def rules_text(model: Model, max_lines: int | None = None) -> str:
         lines += [*strays, ""]
     lines += _legend(rule.outcome for rule in rules)
     if max_lines is not None and len(lines) > max_lines:
-        lines = [*lines[: max(0, max_lines - 1)], f"… and so on, {len(rules):,} rules in all."]
+        between_rules = [place + 1 for place, line in enumerate(lines[: max(0, max_lines - 1)]) if not line]
+        lines = [*lines[: max(between_rules, default=0)], f"… and so on, {len(rules):,} rules in all."]
     return "\n".join(lines).rstrip("\n")
 
 

@@ -8,7 +8,8 @@ from glasswood.data.schema import Column, wide_integers
 from glasswood.data.table import Table
 from glasswood.models.results import Scale
 
-_ROWS_SAMPLED = 1_000
+_FEWEST_ROWS, _MOST_ROWS = 250, 2_000
+_ROWS_TO_ONE_SAMPLED = 16
 _CELLS_SAMPLED = 1_000_000
 _MOST_DECIMALS = 6
 _GOLDEN_RATIO = 0.6180339887498949
@@ -25,7 +26,8 @@ def measure_scales(table: Table, columns: Sequence[int]) -> tuple[Scale, ...]:
     columns = [index for index in columns if schema.columns[index].kind in ("numeric", "date")]
     if not columns:
         return ()
-    n_sampled = max(32, min(_ROWS_SAMPLED, _CELLS_SAMPLED // len(columns)))
+    affordable = min(table.n_rows // _ROWS_TO_ONE_SAMPLED, _CELLS_SAMPLED // len(columns))
+    n_sampled = max(_FEWEST_ROWS, min(_MOST_ROWS, affordable))
     if table.n_rows > n_sampled:
         # Unlike a fixed stride, this never falls in step with a period in the rows.
         table = table.take((np.arange(n_sampled) * _GOLDEN_RATIO % 1 * table.n_rows).astype(np.intp))

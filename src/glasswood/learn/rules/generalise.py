@@ -46,11 +46,12 @@ def _stakes(regret: np.ndarray) -> np.ndarray:
 
 def generalised(draft: Draft, judge: Judge) -> tuple[Draft, float]:
     """The rule once no condition can go without raising its error rate, and that rate."""
-    conditions = list(draft.conditions)
+    conditions, met = list(draft.conditions), judge.rows.meeting_each(draft.conditions)
     while True:
-        sets = judge.rows.covered_without_each(conditions)
+        sets = judge.rows.without_each(met)
         rates = judge.error_rate(judge.rows.class_weights(sets), draft.decision)
         needless = int(rates.argmin())
         if needless == len(conditions) or len(conditions) == 1:
             return Draft(tuple(conditions), draft.decision), float(rates[-1])
         del conditions[needless]
+        met = np.delete(met, needless, axis=0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from glasswood.data.table import Table
 from glasswood.models.conditions import Condition
 
 _WORD = 64
+_WORDS_WORTH_A_LOOP = 100
 _BYTES_CACHED = 1 << 27
 
 
@@ -42,17 +44,14 @@ class RowSets:
     def covered(self, conditions: Sequence[Condition]) -> np.ndarray:
         return np.bitwise_and.reduce([self.everyone, *map(self.meeting, conditions)])
 
-    def covered_without_each(self, conditions: Sequence[Condition]) -> np.ndarray:
-        """A set for each condition, of the rows that meet the others; then the rows that meet them all."""
-        sets = np.empty((len(conditions) + 1, len(self.everyone)), np.uint64)
-        sets[0] = self.everyone
-        for place, condition in enumerate(conditions):
-            np.bitwise_and(sets[place], self.meeting(condition), out=sets[place + 1])
-        later = self.everyone.copy()
-        for place in reversed(range(len(conditions))):
-            sets[place] &= later
-            later &= self.meeting(conditions[place])
-        return sets
+    def meeting_each(self, conditions: Sequence[Condition]) -> np.ndarray:
+        return np.array([self.meeting(condition) for condition in conditions])
+
+    def without_each(self, sets: np.ndarray) -> np.ndarray:
+        """For each set, the rows that are in all the others; then the rows that are in them all."""
+        common = _running_and(np.vstack([self.everyone, sets]))
+        common[:-2] &= _running_and(sets[:0:-1].copy())[::-1]
+        return common
 
     def class_weights(self, sets: np.ndarray) -> np.ndarray:
         """The weight of each class in a set, or in each of an array of sets."""
@@ -65,6 +64,15 @@ class RowSets:
         by_word = np.zeros(sets.shape)
         by_word[filled] = np.einsum("ij,ij->i", bits, self._weights[filled[-1]])
         return np.add.reduceat(by_word, self._first_word, axis=-1)
+
+
+def _running_and(sets: np.ndarray) -> np.ndarray:
+    """In place. NumPy's `accumulate` pays for each word and a loop for each set, so the shape chooses."""
+    if sets.shape[1] < _WORDS_WORTH_A_LOOP:
+        return np.bitwise_and.accumulate(sets, out=sets)
+    for earlier, later in pairwise(sets):
+        later &= earlier
+    return sets
 
 
 def _packed(marks: np.ndarray) -> np.ndarray:

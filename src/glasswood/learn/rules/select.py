@@ -92,7 +92,7 @@ def _shortened(rule: Draft, contested: np.ndarray, saving: np.ndarray, judge: Ju
     """
     conditions = list(rule.conditions)
     while len(conditions) > 1:
-        sets = judge.rows.covered_without_each(conditions)
+        sets = judge.rows.without_each(judge.rows.meeting_each(conditions))
         gains = [
             (judge.rows.class_weights(contested & wider) * saving).sum() for wider in sets[:-1] & ~sets[-1]
         ]
