@@ -235,7 +235,7 @@ def test_only_used_columns_are_needed(schema):
     np.testing.assert_array_equal(encode({"age": 3}, schema, columns=[3]).block([0, 3]), [[NAN, 3]])
     with pytest.raises(DataError, match="columns 'sky', 'on', which the data lacks"):
         encode({"age": 3}, schema, columns=[0, 3, 4])
-    with pytest.raises(DataError, match="X has 2 features, but the model is expecting 5"):
+    with pytest.raises(DataError, match="X has 2 features, but Glasswood is expecting 5"):
         encode(np.eye(2), schema, columns=[0])
 
 

@@ -169,7 +169,7 @@ def _places_by_position(inputs: Inputs, schema: Schema) -> Sequence[int]:
     if inputs.n_columns == width + len(schema.ignored):
         return sorted(set(range(inputs.n_columns)) - set(schema.ignored))
     raise DataError(
-        f"X has {inputs.n_columns} features, but the model is expecting {width + len(schema.ignored)} "
+        f"X has {inputs.n_columns} features, but Glasswood is expecting {width + len(schema.ignored)} "
         "features as input. Give the training columns in their order, or a frame with their names."
     )
 

@@ -15,8 +15,11 @@ from sklearn.utils import Tags, check_random_state
 from glasswood.data.encode import training_table
 from glasswood.data.table import Table
 from glasswood.errors import DataError, OptionError
+from glasswood.learn.checks.identifiers import set_aside
 from glasswood.learn.options import Options, Splits
 from glasswood.learn.registry import LEARNERS
+from glasswood.learn.trees.common import with_class_weights
+from glasswood.models.results import Finding
 from glasswood.models.tree_model import TreeModel
 
 
@@ -25,6 +28,7 @@ class Estimator(BaseEstimator):
 
     _learner: ClassVar[str]
     _task: ClassVar[Literal["classification", "regression"]]
+    kinds: Any
     n_jobs: int | None
 
     def _keep(self, parameters: dict[str, Any]) -> None:
@@ -54,7 +58,14 @@ class Estimator(BaseEstimator):
             settings["random_state"] = check_random_state(settings["random_state"]).randint(2**31 - 1)
         if not isinstance(settings.get("cv"), Integral | None):
             settings["cv"] = _splits_of_kept_rows(settings["cv"], X, y)
-        self.model_ = self._fit_model(table, Options(**settings)).recording(notes=tuple(notes))
+        if fraction := settings.pop("min_weight_fraction_leaf", None):
+            total = with_class_weights(table, settings["class_weight"]).row_weights.sum()
+            settings["min_leaf"] = max(settings["min_leaf"] or 0, fraction * total)
+        learner, findings = LEARNERS[self._learner], list[Finding]()
+        if self._learner == "tree":
+            table, findings = set_aside(table, keep=self.kinds or ())
+        model = learner.fit(table, Options(**settings))
+        self.model_ = model.recording(notes=tuple(notes), findings=tuple(findings))
         names = list(X.columns) if hasattr(X, "columns") else None
         self.n_features_in_ = (
             len(names) if names else np.shape(X)[1] if hasattr(X, "shape") else len(table.schema.columns)
@@ -79,9 +90,6 @@ class Estimator(BaseEstimator):
 
     def _check_target(self, table: Table) -> None:
         pass
-
-    def _fit_model(self, table: Table, options: Options) -> TreeModel:
-        return LEARNERS[self._learner].fit(table, options)
 
     def _fitted(self) -> TreeModel:
         if not hasattr(self, "model_"):

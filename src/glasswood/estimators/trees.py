@@ -75,6 +75,7 @@ class ID3Classifier(Classifier):
         max_leaves: int | None = None,
         max_depth: int | None = None,
         min_leaf: float | None = None,
+        min_weight_fraction_leaf: float = 0.0,
         prune: Pruning = False,
         class_weight: Any = None,
         kinds: Mapping[str, Any] | None = None,

@@ -162,14 +162,22 @@ class Walker:
             return [walk(0)]
         return map_in_threads(walk, range(0, table.n_rows, step), thread_count(n_jobs, 8 * table.n_rows))
 
-    def _walk_block(self, keys: np.ndarray, column: np.ndarray) -> Arrivals:
-        tree = self.tree
+    def ends_from(self, keys: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+        """Where rows end that start at these nodes, in a tree with no BLEND. `keys` holds the used columns."""
+        nodes = nodes.astype(np.int64)
+        self._walk(keys[:], self._place_among_used, np.arange(len(keys)), nodes)
+        return nodes
+
+    def _walk(self, keys: np.ndarray, column: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> int:
         # Numba would compile writable and read-only keys apart.
         keys.flags.writeable = False
-        arguments = (*self._tests, tree.first_child, column, keys)
         walking = np.empty(_ROWS_IN_STEP, np.uint64)
+        return _walk(*self._tests, self.tree.first_child, column, keys, rows, nodes, walking)
+
+    def _walk_block(self, keys: np.ndarray, column: np.ndarray) -> Arrivals:
+        tree = self.tree
         rows, nodes = np.arange(len(keys)), np.zeros(len(keys), np.int64)
-        if not _walk(*arguments, rows, nodes, walking):
+        if not self._walk(keys, column, rows, nodes):
             return Arrivals(rows, nodes, None)
         shares, ended = np.ones(len(rows)), []
         while len(rows):
@@ -181,5 +189,5 @@ class Walker:
             rows = np.repeat(rows[~done], n_children)
             shares = np.repeat(shares[~done] / tree.weight[forks], n_children) * tree.weight[nodes]
             rows, nodes, shares = rows[shares > 0], nodes[shares > 0], shares[shares > 0]
-            _walk(*arguments, rows, nodes, walking)
+            self._walk(keys, column, rows, nodes)
         return Arrivals(*(np.concatenate(part) for part in zip(*ended, strict=True)))

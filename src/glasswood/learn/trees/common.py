@@ -23,8 +23,7 @@ from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import listing
 
 
-def limited(recipe: Recipe, options: Options) -> Recipe:
-    """The recipe with the user's limits in place of its own."""
+def check_limits(options: Options) -> None:
     for name, kind, least in (("max_leaves", Integral, 1), ("max_depth", Integral, 0), ("random_state", Integral, 0),
                               ("min_leaf", Real, 0), ("min_gain", Real, 0)):  # fmt: skip
         value = getattr(options, name)
@@ -33,6 +32,11 @@ def limited(recipe: Recipe, options: Options) -> Recipe:
             raise OptionError(f"{name} must be {noun}, {least} or more, not {value!r}.")
     if options.prune not in (None, True, False, "reduced-error"):
         raise OptionError(f"prune must be True, False or 'reduced-error', not {options.prune!r}.")
+
+
+def limited(recipe: Recipe, options: Options) -> Recipe:
+    """The recipe with the user's limits in place of its own."""
+    check_limits(options)
     return recipe._replace(
         max_depth=recipe.max_depth if options.max_depth is None else min(int(options.max_depth), UNLIMITED),
         min_leaf=recipe.min_leaf if options.min_leaf is None else float(options.min_leaf),

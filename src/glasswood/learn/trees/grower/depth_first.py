@@ -43,7 +43,7 @@ def grow_depth_first(
         item = pending[n_pending - 1]
         n_options = recipe.options[item.depth] if item.depth < len(recipe.options) else 1
         hunch = item.option - n_options
-        n_options += len(layout.hunches) if item.depth == 0 else 0
+        n_options += (recipe.hunches[0] >= 0) + (recipe.hunches[1] >= 0) if item.depth == 0 else 0
         keeps_item, n_shared = item.option + 1 < n_options, item.shared_stop - item.shared_start
         if (
             n_pending + most_branches > len(pending)
@@ -65,14 +65,15 @@ def grow_depth_first(
         row, weight = rows.row[item.start : item.stop], rows.weight[item.start : item.stop]
         node = describe(row, weight, layout, recipe, stats, targets, sums)
         record.weight, record.impurity = node.weight, node.impurity
+        min_merit = recipe.min_merit if recipe.min_merit and n_options == 1 else -np.inf
         if (
-            node.impurity <= recipe.min_impurity
+            node.impurity <= max(0.0, min_merit)
             or node.weight < 2 * node.min_side
             or item.depth >= recipe.max_depth
         ):
             continue
 
-        only = layout.hunches[hunch] if hunch >= 0 else -1
+        only = recipe.hunches[hunch] if hunch >= 0 else -1
         if hunch >= 0:
             node = _with_even_cuts(node)
         n_present = (
@@ -86,6 +87,7 @@ def grow_depth_first(
         place = choose(
             candidates[:n_candidates], layout.columns, recipe, node, item.option if hunch < 0 else 0
         )
+        place = place if place >= 0 and candidates[place].merit >= min_merit else -1
         clear_bins(bins, n_present, node.width)
         if keeps_item and (place >= 0 or item.depth == 0):
             # The next option finds the rows as they are now, so this one works on a copy.

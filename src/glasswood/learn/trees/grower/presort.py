@@ -70,7 +70,6 @@ def presort(table: Table, n_jobs: int | None) -> Presorted:
         np.array(table.targets if is_classification else (), np.uint16),
         np.array(() if is_classification else table.targets, np.float64),
         np.zeros(1),
-        np.empty(0, np.int64),
     )
     return Presorted(
         table, layout, Rows(entries, np.arange(table.n_rows, dtype=np.uint32), table.row_weights.copy())

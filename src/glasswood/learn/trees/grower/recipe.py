@@ -20,16 +20,18 @@ class Recipe(NamedTuple):
     min_leaf: float = 0.0
     min_gain: float = 0.0
     """For each unit of the node's weight."""
-    min_impurity: float = 0.0
-    """A node whose weighted impurity is no more than this is a leaf."""
+    min_merit: float = 0.0
+    """The weighted gain, less its charge, that a test needs below the depths that look ahead."""
     chance: float = 0.0
     """How much of the gain that a column would reach by luck is charged against it."""
     options: tuple[int, int, int, int] = (1, 1, 1, 1)
     """How many columns to try at each of the top depths, growing a subtree for each."""
+    hunches: tuple[int, int] = (-1, -1)
+    """Columns to try at the root with an even cut, whatever their gain. Any -1 comes last."""
     every_column: bool = False
     """Score each column in full, even one that cannot win."""
 
     @property
     def copies_rows(self) -> bool:
         """Whether a row can be in several pending nodes at once."""
-        return self.quinlan or max(self.options) > 1
+        return self.quinlan or max(self.options) > 1 or self.hunches[0] >= 0

@@ -98,8 +98,6 @@ class Layout(NamedTuple):
     numbers: np.ndarray
     """The targets: `labels` for classes, `numbers` for regression, the other being empty."""
     xlogx: np.ndarray
-    hunches: np.ndarray
-    """Columns to try at the root with an even cut, whatever their gain."""
 
 
 class Rows(NamedTuple):

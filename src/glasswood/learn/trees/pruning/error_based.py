@@ -12,6 +12,7 @@ from glasswood.learn.trees.grower.partition import copy_to_free_space, divide, q
 from glasswood.learn.trees.grower.state import PENDING, Moves, Rows
 from glasswood.learn.trees.pessimistic import deviate, estimate
 from glasswood.learn.trees.pruning.losses import training_losses
+from glasswood.learn.trees.row_keys import RowKeys, key_at, keys_by_row
 from glasswood.models.traverse import Tests, branch_of
 from glasswood.models.tree import Tree, runs
 
@@ -26,7 +27,7 @@ def collapse(tree: Tree) -> Tree:
 
 
 def prune(tree: Tree, table: Table, confidence: float, raising: bool) -> Tree:
-    keys = _used_keys(table, tree.used_columns)
+    keys = keys_by_row(table, tree.used_columns)
     column = np.searchsorted(tree.used_columns, tree.column)
     moves, pending = (
         Moves.for_up_to(table.n_rows, tree.n_children.max() + 1),
@@ -59,26 +60,6 @@ def prune(tree: Tree, table: Table, confidence: float, raising: bool) -> Tree:
     return replace(pruned, stats=stats, weight=stats.sum(axis=1), value=class_shares(stats, pruned.parent))
 
 
-def _used_keys(table: Table, used: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Keys row by row with, for a sparse table, where each row starts and each key's column."""
-    if isinstance(table.keys, list | np.ndarray):
-        return table.block(used).reshape(-1), np.empty(0, np.int64), np.array([len(used)])
-    matrix = table.keys[:, used].sorted_indices()
-    return matrix.data, matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64)
-
-
-@inlined
-def _key_at(keys: tuple[np.ndarray, np.ndarray, np.ndarray], row: int, column: int) -> float:
-    values, starts, columns = keys
-    if not len(starts):
-        return values[np.uint64(row * columns[0] + column)]
-    low, high = starts[row], starts[row + 1]
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if columns[middle] < column else (low, middle)
-    return values[low] if low < starts[row + 1] and columns[low] == column else 0.0
-
-
 @kernel
 def _prune(
     tests: Tests,
@@ -89,7 +70,7 @@ def _prune(
     stats: np.ndarray,
     figures: np.ndarray,
     counts: np.ndarray,
-    keys: tuple[np.ndarray, np.ndarray, np.ndarray],
+    keys: RowKeys,
     labels: np.ndarray,
     rows: Rows,
     pending: np.ndarray,
@@ -126,7 +107,7 @@ def _prune(
                 n_pending -= 1
             if n_parts:
                 for position in range(item.stop - item.start):
-                    key = _key_at(keys, np.int64(rows.row[item.start + position]), column[test])
+                    key = key_at(keys, np.int64(rows.row[item.start + position]), column[test])
                     branch = branch_of(tests, test, key)
                     moves.branch[position] = branch if branch >= 0 else n_parts
                 divide(rows, item, n_parts + 1, False, moves)

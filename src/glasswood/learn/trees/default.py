@@ -1,0 +1,85 @@
+"""The default tree: the best of each size by look-ahead search, and the size by cross-validation."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from glasswood.data.table import Table
+from glasswood.learn.options import Options, Watcher
+from glasswood.learn.trees.common import as_model, check_limits, with_class_weights
+from glasswood.learn.trees.costs import cost_matrix
+from glasswood.learn.trees.pruning.reduced_error import grow_and_prune
+from glasswood.learn.trees.recount import smoothed
+from glasswood.learn.trees.search.monotone import directions_of, made_monotone
+from glasswood.learn.trees.search.objective import Objective
+from glasswood.learn.trees.search.searcher import Searcher
+from glasswood.learn.trees.search.size import choose_size, sizes_up_to
+from glasswood.learn.trees.sizing import sizing_splits
+from glasswood.models.model import decide
+from glasswood.models.results import SizeCurve
+from glasswood.models.tree import WEIGHT, Tree
+from glasswood.models.tree_model import TreeModel
+
+
+def fit(table: Table, options: Options, watcher: Watcher) -> TreeModel:
+    check_limits(options)
+    objective = Objective(table.schema.target, cost_matrix(options.costs, table.schema.target))
+    directions = directions_of(options.monotonic, table.schema)
+    weighted = with_class_weights(table, options.class_weight)
+    curve = None
+    if options.prune == "reduced-error":
+        tree = grow_and_prune(
+            weighted,
+            lambda rows: _search(rows, options, objective, directions, watcher)[0],
+            options.random_state,
+        )
+    else:
+        tree, curve = _search(weighted, options, objective, directions, watcher)
+    tree = with_smoothed_values(tree, weighted, objective)
+    if objective.target.is_classification and options.max_leaves is None and options.prune is not False:
+        tree = _without_idle_tests(tree, objective)
+    if directions.any():
+        tree = made_monotone(tree, directions)
+    return replace(as_model("tree", table, options, tree, size_curve=curve), costs=objective.costs)
+
+
+def with_smoothed_values(tree: Tree, table: Table, objective: Objective) -> Tree:
+    strength = objective.smoothing * _one_row(table)
+    return replace(tree, value=smoothed(tree.value, tree.weight, tree.parent, strength))
+
+
+def _one_row(table: Table) -> float:
+    """The weight that counts as a row. Weights are counts of rows, unless they are too small to be."""
+    return 1.0 if table.weights is None else min(1.0, float(table.weights.mean()))
+
+
+def _search(
+    table: Table, options: Options, objective: Objective, directions: np.ndarray, watcher: Watcher
+) -> tuple[Tree, SizeCurve | None]:
+    one_row = _one_row(table)
+    if one_row < 1:
+        table = replace(table, weights=table.row_weights / one_row)
+        options = replace(options, min_leaf=options.min_leaf and options.min_leaf / one_row)
+    searcher = Searcher(table, options, objective, directions)
+    splits = sizing_splits(table, options) if options.prune in (None, True) else []
+    whole, folds = searcher.frontiers(splits, watcher)
+    size, curve = whole.most_leaves, None
+    if folds:
+        sizes = sizes_up_to(size)
+        losses = np.array([fold.held_out_losses(sizes) for fold in folds])
+        weights = np.array([table.row_weights[held_out].sum() for _, held_out in splits])
+        size, curve = choose_size(sizes, losses, weights, objective, prefer_small=options.max_leaves is None)
+    tree = searcher.tree(whole, size, watcher)
+    if one_row < 1:
+        stats = tree.stats.copy()
+        stats[:, slice(None) if objective.target.is_classification else WEIGHT] *= one_row
+        tree = replace(tree, stats=stats, weight=tree.weight * one_row, gain=tree.gain * one_row)
+    return tree, curve
+
+
+def _without_idle_tests(tree: Tree, objective: Objective) -> Tree:
+    """A subtree whose leaves all decide alike becomes a leaf."""
+    decisions, is_leaf = decide(tree.value, objective.costs), tree.n_children == 0
+    chosen = tree.summed_upward(is_leaf[:, None] * (decisions[:, None] == np.unique(decisions)) * 1.0)
+    agree = np.count_nonzero(chosen, axis=1) == 1
+    return tree.pruned(agree & (np.unique(decisions)[chosen.argmax(axis=1)] == decisions))
