@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from glasswood.data.numbers import BLANK_WORDS
-from glasswood.data.origin import listed, quoted
+from glasswood.data.origin import quoted
 from glasswood.models.model import Model
 from glasswood.models.wording import visible
 from glasswood.report.subject import Section, Subject
@@ -19,6 +19,11 @@ _TITLES = {
 }
 _MOST_NOTES = 100
 _WITHHELD = "[…]"
+# Such as ": check data rows 4, 9 and 3 more", or " on line 17" after a quoted cell.
+_PLACE = r"(?:data rows?|line|row(?: index)?) \d+"
+_ROW_NUMBERS = re.compile(
+    rf""": (?:check )?{_PLACE}(?:, (?:{_PLACE}|\d+))*(?: and [\d,]+ more)?(?=\.)|(?<=['"]) on {_PLACE}"""
+)
 _QUOTE = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 # A number that is not followed by what it counts is a cell's value, or the place of one.
 _QUOTE_OR_VALUE = re.compile(rf"({_QUOTE})|(?<![\w.,])-?\d(?:[\d.,e+-]*\d)?(?![\w%]| [a-z]+s\b| cell|[.,]\d)")
@@ -26,24 +31,19 @@ _QUOTE_OR_VALUE = re.compile(rf"({_QUOTE})|(?<![\w.,])-?\d(?:[\d.,e+-]*\d)?(?![\
 
 def findings(subject: Subject) -> Iterator[Section]:
     training = subject.model.training
-    warnings = [
-        {
-            "title": _TITLES.get(finding.kind, finding.kind),
-            "serious": finding.kind == "leak",
-            "message": visible(finding.message),
-            "rows": listed((str(row + 1) for row in finding.rows), len(finding.rows)) * subject.include_rows,
-        }
-        for finding in training.findings
-    ]
-    names = _names(subject.model)
-    notes = [
-        note if subject.include_rows else _without_cells(note, names) for note in training.notes[:_MOST_NOTES]
-    ]
+    messages, notes = [finding.message for finding in training.findings], list(training.notes[:_MOST_NOTES])
+    if not subject.include_rows:
+        names = _names(subject.model)
+        messages = [_ROW_NUMBERS.sub("", message) for message in messages]
+        notes = [_without_cells(_ROW_NUMBERS.sub("", note), names) for note in notes]
     values = {
-        "warnings": warnings,
+        "warnings": [
+            (_TITLES.get(finding.kind, finding.kind), finding.kind == "leak", visible(message))
+            for finding, message in zip(training.findings, messages, strict=True)
+        ],
         "notes": list(map(visible, notes)),
         "n_more": len(training.notes) - len(notes),
-        "withheld": _WITHHELD if notes != list(training.notes[:_MOST_NOTES]) else "",
+        "withheld": _WITHHELD * any(_WITHHELD in note for note in notes),
     }
     yield Section("checks.html", values, "data", "Data warnings")
 

@@ -23,7 +23,7 @@ def class_plots(subject: Subject, evaluation: Evaluation) -> Iterator[Plot]:
     )
     roc = Plot(
         "ROC",
-        f"How well the probabilities rank rows. The top left corner is perfect, and the diagonal is chance.{some}",
+        f"How well the probabilities rank rows. Top left is perfect, and the diagonal is chance.{some}",
         share_axis("Other rows flagged"),
         share_axis("Rows of the class found"),
     )
@@ -95,7 +95,7 @@ def size_plots(curve: SizeCurve | None, n_leaves: int) -> Iterator[Plot]:
     largest = max(*sizes, n_leaves)
     plot = Plot(
         "Score against size",
-        "The cross-validated score at each size, give or take one standard error. The dashed line is this tree.",
+        "The cross-validated score, give or take one standard error. The dashed line is this tree.",
         number_axis("Leaves", [0, largest], whole=True)
         if largest <= _MOST_ON_A_PLAIN_AXIS
         else doubling_axis("Leaves", largest),

@@ -65,6 +65,6 @@ def svg(model: Model) -> str:
     """The model's tree as an SVG document."""
     if not isinstance(model, TreeModel):
         raise ExportError(
-            "Only a tree has a picture, and this model is not one. Use `glasswood report` or `glasswood show`."
+            "Only a tree has a picture. For this model, use `glasswood report` or `glasswood show`."
         )
     return f"{Picture(model).alone()}\n"

@@ -1,5 +1,6 @@
 """Which nodes of a tree are drawn, as which cards, under which edges."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,7 @@ from glasswood.export.picture.faces import Faces, stub_face
 from glasswood.export.picture.lettering import text_width, wrap
 from glasswood.export.picture.palette import NEUTRAL, Palette
 from glasswood.export.picture.shapes import LABEL_SIZE, Card, Edge
-from glasswood.models.conditions import Condition, branch_conditions
+from glasswood.models.conditions import Condition, OneOf, branch_conditions, merged
 from glasswood.models.outcome import marks, node_outcome, support_text
 from glasswood.models.tree import Tree
 from glasswood.models.tree_model import TreeModel
@@ -31,14 +32,23 @@ def cards_of(model: TreeModel, table: Table | None, palette: Palette) -> list[Ca
     """The cards in breadth-first order, not yet placed."""
     maker = _CardMaker(model, table, palette)
     cards = [maker.card([0], None, is_root=True)]
+    paths: list[tuple[Condition, ...]] = [()]
     # The list grows as it is read.
     for position, card in enumerate(cards):
         for nodes, condition in _branches(model.tree, card.node) if card.kind == "split" else ():
-            child = maker.card(nodes, condition)
+            paths.append(merged((*paths[position], condition)) if condition else ())
+            child = maker.card(nodes, condition and _narrowed(condition, paths[-1]))
             child.parent, child.depth = position, card.depth + 1
             card.children.append(len(cards))
             cards.append(child)
     return cards
+
+
+def _narrowed(condition: Condition, path: tuple[Condition, ...]) -> Condition:
+    """Without the categories and blanks that an earlier test of the same column turned away."""
+    (whole,) = (part for part in path if part.column == condition.column)
+    names_categories = isinstance(condition, OneOf) and condition.categories
+    return whole if names_categories else replace(condition, blank=whole.blank)
 
 
 class _CardMaker:

@@ -22,6 +22,7 @@ MIN_ROWS = 10
 MIN_CATEGORY_ROWS = 5
 
 _MOST_BINS = 24
+_ROWS_A_BIN = 4
 _MOST_CATEGORIES = 4
 _HEIGHT = 34
 _LEAST_BAR = 2
@@ -119,11 +120,11 @@ class Distributions:
         self._draw_groups(face, rows, places[groups], names)
 
     def _draw_groups(self, face: Face, rows: _Rows, groups: np.ndarray, names: list[str]) -> None:
-        face.height += 2
+        face.height += 1
         for name, (size, parts) in zip(names, self._bars(rows, groups, len(names)), strict=True):
             if size:
-                face.write(wrap(name, face.inner_width, _TICK_SIZE, 1), "gw-tick", 10)
-                face.height += 2.5
+                face.write(wrap(name, face.inner_width, _TICK_SIZE, 1), "gw-tick", 12.5)
+                face.height += 2
                 face.bar(parts, max(_LEAST_BAR, size * face.inner_width), 4)
 
     def _draw_histogram(self, face: Face, rows: _Rows, column: Column, threshold: float) -> bool:
@@ -175,6 +176,6 @@ def _grid(finite: np.ndarray, threshold: float) -> tuple[float, int, int] | None
     whole = bool((finite == np.floor(finite)).all())
     if not (span > 1e-290 or whole) or not max(abs(low), abs(high), abs(threshold)) < 1e290:
         return None
-    step = round_step(max(span / _MOST_BINS, whole))
+    step = round_step(max(span / min(_MOST_BINS, max(3, len(finite) // _ROWS_A_BIN)), whole))
     n_left = max(1, math.floor((threshold - low) / step) + 1)
     return step, n_left, n_left + max(1, math.ceil((high - threshold) / step))

@@ -9,7 +9,7 @@ from glasswood.export.picture.palette import Palette
 from glasswood.export.picture.shapes import PADDING, Box, Face
 from glasswood.models.outcome import Outcome, marks, rows_text
 from glasswood.models.tree_model import TreeModel
-from glasswood.models.wording import percent, visible
+from glasswood.models.wording import percent, rough_number, visible
 
 _NARROWEST = 124
 _WIDEST = 184
@@ -41,11 +41,19 @@ class Faces:
         figures = _figures_text(outcome)
         least_width = max(least_width, min(_WIDEST, text_width(figures, _BODY_SIZE) + 2 * PADDING + 1))
         colour = self._palette.colour(self._model.node_decisions[node])
-        face = _titled(outcome.prediction_text, least_width, colour)
+        title = outcome.prediction_text
+        if self._palette.classes and not isinstance(outcome.prediction, str):
+            # A bare 0 or True would say little.
+            title = (
+                f"{wrap(visible(self._model.schema.target.name), _NARROWEST, _TITLE_SIZE, 1)[0]} = {title}"
+            )
+        face = _titled(title, least_width, colour)
         if outcome.support:
             _write(face, figures, "gw-body")
             self._draw_mix(face, node, outcome)
             self._draw_interval(face, outcome)
+            if outcome.deviation is not None:
+                _write(face, f"std dev {rough_number(outcome.deviation, 3)}", "gw-note")
             _write(face, f"{rows_text(outcome.support)} · {percent(outcome.coverage)}", "gw-note")
         else:
             _write(face, "no training rows", "gw-note")
@@ -91,7 +99,9 @@ def _figures_text(outcome: Outcome) -> str:
     interval = outcome.interval_text
     if outcome.confidence is None:
         return f"({interval})" if interval else "(no interval)"
-    return f"{percent(outcome.confidence)} ({interval.replace('% to ', '–')})"
+    # A dash would read badly beside "<1%" or ">99%".
+    joint = " to " if "<" in interval or ">" in interval else "–"
+    return f"{percent(outcome.confidence)} ({interval.replace('% to ', joint)})"
 
 
 def _titled(title: str, least_width: float, swatch: str = "") -> Face:

@@ -10,7 +10,7 @@ from functools import lru_cache
 _EMS = {
     letter: ems
     for ems, letters in {
-        0.23: "ijl'",
+        0.25: "ijl'",
         0.28: " !,./:;I[\\]ft|",
         0.36: '"()-`r{}·',
         0.50: "Jcksvxyz*^",
@@ -26,12 +26,18 @@ _EMS = {
     for letter in letters
 }
 _BOLD_WIDENING = 1.12
-# A line may end after a space or a joining mark, or on either side of a Chinese or Japanese character.
-_PIECES = re.compile(r"[\u2e80-\u9fff]|[^\s_/\-\u2e80-\u9fff]*[\s_/\-]*")
+# A line ends after a space or a joining mark or, where a piece has none and is too long, after any letter.
+_PIECES = re.compile(r"[^\s_/-]*[\s_/-]*")
 
 
 @lru_cache(maxsize=4096)
-def _ems(letter: str) -> float:
+def _ems(letter: str, bold: bool) -> float:
+    if unicodedata.east_asian_width(letter) in "WF" and unicodedata.category(letter) != "So":
+        return 1.02
+    return _regular_ems(letter) * (_BOLD_WIDENING if bold else 1)
+
+
+def _regular_ems(letter: str) -> float:
     if (base := unicodedata.normalize("NFD", letter)[0]) in _EMS:
         return _EMS[base]
     category = unicodedata.category(letter)
@@ -39,11 +45,11 @@ def _ems(letter: str) -> float:
         return 0.0
     if category == "So":
         return 1.3
-    return 1.02 if category == "Lu" or unicodedata.east_asian_width(letter) in "WF" else 0.8
+    return 1.02 if category == "Lu" else 0.8
 
 
 def text_width(text: str, size: float, bold: bool = False) -> float:
-    return sum(map(_ems, text)) * size * (_BOLD_WIDENING if bold else 1)
+    return size * sum(_ems(letter, bold) for letter in text)
 
 
 def wrap(text: str, width: float, size: float, max_lines: int, bold: bool = False) -> list[str]:

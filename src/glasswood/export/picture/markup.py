@@ -15,11 +15,17 @@ def _pixels(length: float) -> str:
     return f"{length:.1f}".removesuffix(".0")
 
 
+def _well_formed(value: Any) -> Any:
+    """Escaping cannot save a character that XML forbids. `Markup` is already fit to print."""
+    return _NOT_IN_XML.sub("\ufffd", value) if type(value) is str else value
+
+
 @cache
 def _environment(package: str) -> Environment:
     environment = Environment(
         loader=PackageLoader(package),
         autoescape=True,
+        finalize=_well_formed,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -30,8 +36,7 @@ def _environment(package: str) -> Environment:
 
 def render(package: str, template: str, /, **values: Any) -> Markup:
     """Fill a template from a package's `templates` folder."""
-    text = _environment(package).get_template(template).render(values)
-    return Markup(_NOT_IN_XML.sub("\ufffd", text))
+    return Markup(_environment(package).get_template(template).render(values))
 
 
 def asset(package: str, *names: str) -> Markup:

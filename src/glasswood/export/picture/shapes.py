@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -39,6 +40,14 @@ class Face:
     @property
     def inner_width(self) -> float:
         return self.width - 2 * PADDING
+
+    @property
+    def paths(self) -> dict[tuple[str, str], str]:
+        """The boxes of each fill and style as one path, which keeps a large picture small."""
+        paths: dict[tuple[str, str], str] = defaultdict(str)
+        for x, y, width, height, fill, style in self.boxes:
+            paths[fill, style] += f"M{x:.1f} {y:.1f}h{width:.1f}v{height:.1f}h-{width:.1f}z"
+        return paths
 
     def write(self, lines: list[str], style: str, line_height: float, indent: float = 0) -> None:
         for line in lines:

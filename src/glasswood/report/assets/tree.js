@@ -30,18 +30,18 @@ class FoldingTree {
 
   // Unfolds as many of the heaviest splits as fit, and always the first.
   foldToFit(width, height) {
-    const unfold = (count) => {
-      this.splits.forEach((card, rank) => (card.folded = rank >= count));
+    for (const card of this.splits) card.folded = card !== this.root;
+    this.place();
+    // A root with many branches may be too wide already, and need not keep the rest folded.
+    const widest = Math.max(width, this.width);
+    for (const card of this.splits.slice(1)) {
+      if (!card.shown) continue;
+      card.folded = false;
       this.place();
-      return this.width <= width && this.height <= height;
-    };
-    let [fits, tooMany] = [1, this.splits.length + 1];
-    while (tooMany - fits > 1) {
-      const middle = (fits + tooMany) >> 1;
-      if (unfold(middle)) fits = middle;
-      else tooMany = middle;
+      if (this.width <= widest && this.height <= height) continue;
+      card.folded = true;
+      this.place();
     }
-    unfold(fits);
   }
 
   // Pushes subtrees together until their outlines meet, as the picture's own layout does for the whole tree.

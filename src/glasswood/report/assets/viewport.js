@@ -1,6 +1,8 @@
 // The window on the tree. Zooming resizes the picture and panning scrolls it, so touch works as on any page.
 class Viewport {
   static READABLE = 0.72;
+  static READABLE_WHEN_WIDE = 0.62;
+  static PRINTABLE = [1800, 1700];
   static LARGEST = 3;
   static STEP = 1.25;
   static TALLEST = 900;
@@ -29,6 +31,7 @@ class Viewport {
     if (isFolded()) this.widen(true);
     if (isFolded()) this.widen(false);
     this.followResizing();
+    this.followPrinting();
   }
 
   widen(wide) {
@@ -41,10 +44,13 @@ class Viewport {
   reset() {
     const { tree, frame } = this;
     const width = frame.offsetWidth - 2;
-    tree.foldToFit(width / Viewport.READABLE, Viewport.TALLEST / Viewport.READABLE);
+    const isWide = this.explorer.classList.contains("wide") && innerWidth >= 1100;
+    const smallest = isWide ? Viewport.READABLE_WHEN_WIDE : Viewport.READABLE;
+    tree.foldToFit(width / smallest, Viewport.TALLEST / smallest);
+    this.readerFolded = false;
     const firstScreen = innerHeight - (frame.getBoundingClientRect().top + scrollY);
     const fitsDown = Math.max(0.85, firstScreen / tree.height);
-    this.scale = Math.max(Viewport.READABLE, Math.min(1.15, width / tree.width, fitsDown, Viewport.TALLEST / tree.height));
+    this.scale = Math.max(smallest, Math.min(1.15, width / tree.width, fitsDown, Viewport.TALLEST / tree.height));
     this.tallest = Math.max(0.85 * innerHeight, Math.ceil(tree.height * this.scale) + 16);
     frame.style.maxHeight = `${this.tallest}px`;
     frame.style.minHeight = `${Math.ceil(tree.height * this.scale)}px`;
@@ -61,6 +67,15 @@ class Viewport {
       width = innerWidth;
       this.reset();
     });
+  }
+
+  // Paper has its own size, so it gets its own folding unless the reader chose one.
+  followPrinting() {
+    addEventListener("beforeprint", () => {
+      if (!this.readerFolded) this.tree.foldToFit(...Viewport.PRINTABLE);
+      this.draw();
+    });
+    addEventListener("afterprint", () => this.readerFolded || this.reset());
   }
 
   draw() {
@@ -95,6 +110,7 @@ class Viewport {
     const place = () => card.element.getBoundingClientRect().left;
     const before = place();
     change();
+    this.readerFolded = true;
     this.draw();
     this.frame.scrollBy(place() - before, 0);
   }

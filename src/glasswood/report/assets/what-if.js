@@ -35,7 +35,7 @@ class WhatIf {
       const input = this.form.elements[position];
       const [value, text] = field.choices?.[input.selectedIndex] ?? [input.value, input.value.trim()];
       row[field.name] = value === "" ? null : value;
-      this.entered.set(field.column, text || "(blank)");
+      this.entered.set(field.column, value === "" ? "blank" : text);
     });
     let result;
     try {
@@ -88,7 +88,7 @@ class WhatIf {
       const conditions = new Map(this.path(end).flatMap((node) => this.words.nodes[node].conditions));
       const items = [...conditions].map(([column, text]) => {
         const value = this.entered.get(column);
-        return element("li", "", text, element("small", "", text.endsWith(` is ${value}`) ? "" : ` · here ${value}`));
+        return element("li", "", text, element("small", "", text.endsWith(` is ${value}`) ? "" : `· here ${value}`));
       });
       let heading = rule ? `Rule ${rule} applies` : "It stops where no branch fits its value";
       if (ends.length > 1) heading += ` for ${WhatIf.percent(share)}, and says ${answer}`;
