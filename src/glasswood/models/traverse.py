@@ -187,7 +187,7 @@ class Walker:
             n_children = tree.n_children[forks]
             nodes = runs(tree.first_child[forks].astype(np.int64), n_children)
             rows = np.repeat(rows[~done], n_children)
-            shares = np.repeat(shares[~done] / tree.weight[forks], n_children) * tree.weight[nodes]
+            shares = np.repeat(shares[~done], n_children) * tree.share_of_siblings[nodes]
             rows, nodes, shares = rows[shares > 0], nodes[shares > 0], shares[shares > 0]
             self._walk(keys, column, rows, nodes)
         return Arrivals(*(np.concatenate(part) for part in zip(*ended, strict=True)))

@@ -102,8 +102,15 @@ class Tree:
         return np.repeat(np.arange(len(self.levels)), [level.stop - level.start for level in self.levels])
 
     @cached_property
+    def share_of_siblings(self) -> np.ndarray:
+        """The part of a blended row that goes to each node from its parent."""
+        parents = self.parent[1:]
+        family = np.bincount(parents, self.weight[1:], self.n_nodes)[parents]
+        return np.concatenate(([1.0], self.weight[1:] / np.where(family > 0, family, 1.0)))
+
+    @cached_property
     def used_columns(self) -> list[int]:
-        return np.unique(self.column[self.n_children > 0]).tolist()
+        return sorted(set(self.column.tolist()) - {-1})
 
     @cached_property
     def preorder(self) -> list[int]:

@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
 from glasswood.evaluate.fingerprint import fingerprint
 from glasswood.evaluate.held_out import prior_of
 from glasswood.evaluate.scoring import evaluate
-from glasswood.learn.options import Options, Watcher
+from glasswood.learn.options import Watcher
 from glasswood.learn.procedure.fitting import fitter, run_trial, simplified
 from glasswood.learn.procedure.planning import Plan, Scoring, divide, folding_of
 from glasswood.learn.procedure.sources import Data, labelled_table, score_on
 from glasswood.learn.registry import LEARNERS
+from glasswood.learn.trees.common import recorded_options
 from glasswood.models.model import Model
 from glasswood.models.results import Evaluation
 from glasswood.models.tree_model import TreeModel
@@ -61,20 +61,12 @@ def rules_from(model: TreeModel, data: Data, test: Data | None, notes: list[str]
     rules = _rescored(simplified(model, table), table, data, test, notes)
     if test is not None or training.edits or training.learner not in LEARNERS:
         return rules
-    options = _recorded_options(model)
+    options = recorded_options(model)
     folding, scoring = folding_of(data, table, training.roles, {}, options.random_state, notes), Scoring()
     _, trial = divide(table, folding, scoring, None, notes)
     plan = Plan(LEARNERS[training.learner], table, table, folding, scoring, trial, training.roles, notes, [])
     _, evaluation = run_trial(plan, rules, fitter(plan, options, watcher, len(trial.splits), simplify=True))
     return rules.recording(evaluation=evaluation or rules.training.evaluation)
-
-
-def _recorded_options(model: Model) -> Options:
-    options, classes = Options(**model.training.options), model.schema.target.classes
-    if model.costs is None:
-        return options
-    rows = (dict(zip(classes, row, strict=True)) for row in model.costs.tolist())
-    return replace(options, costs=dict(zip(classes, rows, strict=True)))
 
 
 def _rescored(model: Model, table: Table, data: Data, test: Data | None, notes: list[str]) -> Model:

@@ -11,11 +11,13 @@ from glasswood.data.schema import Target
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
 from glasswood.learn.options import Options, Watcher
+from glasswood.learn.registry import LEARNERS
 from glasswood.learn.trees.grower.assemble import Placement, assemble
 from glasswood.learn.trees.grower.driver import grow
 from glasswood.learn.trees.grower.presort import Presorted
 from glasswood.learn.trees.grower.recipe import UNLIMITED, Recipe
 from glasswood.learn.trees.steps import StepRecorder
+from glasswood.models.model import Model
 from glasswood.models.results import Training
 from glasswood.models.scales import measure_scales
 from glasswood.models.tree import Tree
@@ -109,6 +111,17 @@ def as_model(learner: str, table: Table, options: Options, tree: Tree, **results
     scales = measure_scales(table, tree.used_columns)
     training = Training(learner, table.n_rows, chosen, scales=scales, **results)
     return TreeModel(schema=table.schema, training=training, tree=tree)
+
+
+def recorded_options(model: Model) -> Options:
+    """The options that trained a model; the defaults for one that came from elsewhere."""
+    if model.training.learner not in LEARNERS:
+        return Options()
+    options, classes = Options(**model.training.options), model.schema.target.classes
+    if model.costs is None:
+        return options
+    rows = (dict(zip(classes, row, strict=True)) for row in model.costs.tolist())
+    return replace(options, costs=dict(zip(classes, rows, strict=True)))
 
 
 def _plain(value: Any) -> Any:

@@ -13,8 +13,9 @@ from glasswood.learn.trees.grower.state import PENDING, Moves, Rows
 from glasswood.learn.trees.pessimistic import deviate, estimate
 from glasswood.learn.trees.pruning.losses import training_losses
 from glasswood.learn.trees.row_keys import RowKeys, key_at, keys_by_row
+from glasswood.learn.trees.splice import in_breadth_first_order
 from glasswood.models.traverse import Tests, branch_of
-from glasswood.models.tree import Tree, runs
+from glasswood.models.tree import Tree
 
 _SIMPLER_WINS_BY = 0.1 + J48_TOLERANCE
 _ENTER, _TRY_RAISING, _DECIDE = range(3)
@@ -51,11 +52,7 @@ def prune(tree: Tree, table: Table, confidence: float, raising: bool) -> Tree:
             np.zeros(stats.shape[1]), keys, table.targets.astype(np.uint16), rows, pending, moves, float(confidence),
             deviate(confidence), bool(raising),
         )  # fmt: skip
-    levels = [np.zeros(1, np.int64)]
-    while len(levels[-1]):
-        tests = test_of[levels[-1]]
-        levels.append(runs(tree.first_child[tests].astype(np.int64), n_children[tests]))
-    nodes = np.concatenate(levels)
+    nodes = in_breadth_first_order(tree.first_child, n_children, test_of)
     pruned, stats = tree.gather(test_of[nodes], n_children[test_of[nodes]] == 0), stats[nodes]
     return replace(pruned, stats=stats, weight=stats.sum(axis=1), value=class_shares(stats, pruned.parent))
 
