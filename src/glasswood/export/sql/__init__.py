@@ -19,6 +19,8 @@ from glasswood.export.sql.printer import Printer, chained
 from glasswood.models.model import TIE, Model, merits
 from glasswood.models.tree_model import TreeModel
 
+_LONG_QUERY = 20_000
+
 
 def sql(model: Model, dialect: str = "sqlite", table: str = "data", probabilities: bool = True) -> str:
     """A SELECT of the table's columns, `prediction`, `p_<class>` for each class, and `rule`.
@@ -37,7 +39,8 @@ def sql(model: Model, dialect: str = "sqlite", table: str = "data", probabilitie
         f"{text} AS {spoken.identifier(name)}" for name, (_, text) in zip(names, columns, strict=True)
     ]
     source = ".".join(map(spoken.identifier, table.split(".")))
-    return "SELECT\n  " + ",\n  ".join([f"{ALIAS}.*", *selected]) + f"\nFROM {source} AS {ALIAS}\n"
+    query = "SELECT\n  " + ",\n  ".join([f"{ALIAS}.*", *selected]) + f"\nFROM {source} AS {ALIAS}\n"
+    return spoken.advice_if_long + query if len(query) > _LONG_QUERY else query
 
 
 def _check_names(model: Model, dialect: Dialect) -> None:

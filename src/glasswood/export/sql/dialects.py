@@ -43,6 +43,7 @@ class Dialect:
     names_ignore_case: bool = True
     nested_sums: int = 12
     """How many the parser has room for."""
+    advice_if_long: str = ""
 
     def fragment(self, name: str, argument: str) -> str:
         return (self.own.get(name) or _translated(name, self.name)).replace("_x_", argument)
@@ -144,6 +145,7 @@ _DIALECTS = (
         },
         # The offset keeps the planner from copying each item to every use.
         Binding("(SELECT {body} FROM (SELECT {items} OFFSET 0) AS merit)"),
+        advice_if_long="-- Run SET jit = off first: PostgreSQL can take minutes to compile a long query.\n",
         names_ignore_case=False,
     ),
     Dialect(
