@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from glasswood.estimators.trees import TreeRegressor as TreeRegressor
     from glasswood.explain import reason_columns as reason_columns
     from glasswood.learn.rules import simplify as simplify
+    from glasswood.learn.procedure import edit as edit
     from glasswood.learn.procedure import score as score
     from glasswood.learn.procedure import train as train
     from glasswood.models.file import load as load
@@ -35,6 +36,7 @@ _HOMES = {
     "TreeRegressor": "estimators.trees",
     "reason_columns": "explain",
     "simplify": "learn.rules",
+    "edit": "learn.procedure",
     "score": "learn.procedure",
     "train": "learn.procedure",
     "load": "models.file",

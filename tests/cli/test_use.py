@@ -125,3 +125,11 @@ def test_an_edit_gets_an_independent_score_from_other_rows(cli):
     assert (
         result["before"] == cli("evaluate m.json new.csv --json").json and result["evaluation"]["independent"]
     )
+
+
+def test_python_edits_as_the_command_does(cli, penguins):
+    cli("edit penguins.json penguins.csv --node 1 --split body_mass_g --threshold 3500 -o edited.json")
+    frame, saved = gw.read_table("penguins.csv"), gw.load("edited.json")
+    edited = gw.edit(gw.load(penguins), frame, node=1, split="body_mass_g", threshold=3500)
+    assert str(edited) == str(saved) and not edited.training.evaluation.independent
+    assert edited.training.evaluation.scores == saved.training.evaluation.scores

@@ -1,16 +1,13 @@
 """`glasswood edit`"""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from typing import Annotated, Any
+from dataclasses import dataclass, replace
+from typing import Annotated
 
 from glasswood.cli import terminal
 from glasswood.cli.flags import AsJson, DataPath, ModelPath, TestPath, flags_under, output_flag
 from glasswood.cli.outputs import check_outputs, save_model
 from glasswood.cli.progress import Task
 from glasswood.cli.reading import Reading, comma_list, load_model, print_notes
-from glasswood.errors import OptionError
 
 EXAMPLES = (
     "credit.json examples/credit.csv --node 2 --split age --threshold 25 -o edited.json",
@@ -21,7 +18,7 @@ _flag = flags_under("The change")
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangeFlags:
     node: Annotated[int, _flag(metavar="N", help="The node, as show numbers it; the root is 0.")]
     split: Annotated[
         str | None, _flag(metavar="COL", help="Test this column there: at its best, or as given below.")
@@ -38,38 +35,11 @@ class Change:
         None
     )
 
-    def function(self) -> Callable[..., Any]:
-        """From a model and a table to the changed model."""
-        moves = self.threshold is not None and self.split is None
-        if [self.split is not None, moves, self.prune, self.regrow].count(True) != 1:
-            raise OptionError("Give one change: --split COL, --threshold VALUE, --prune or --regrow.")
-        if self.categories is not None and (self.split is None or self.threshold is not None):
-            raise OptionError("--categories goes with --split COL, in place of --threshold.")
-        if self.max_leaves is not None and not self.regrow:
-            raise OptionError("--max-leaves goes with --regrow.")
-
-        from glasswood.learn.trees.edit import force_split, move_threshold, prune_node, regrow_node
-
-        if self.split is not None:
-            categories = None if self.categories is None else comma_list(self.categories)
-            return partial(
-                force_split,
-                node=self.node,
-                column=self.split,
-                threshold=self.threshold,
-                categories=categories,
-            )
-        if moves:
-            return partial(move_threshold, node=self.node, threshold=self.threshold)
-        if self.prune:
-            return partial(prune_node, node=self.node)
-        return partial(regrow_node, node=self.node, max_leaves=self.max_leaves)
-
 
 def edit(
     model_path: ModelPath,
     data: DataPath,
-    change: Change,
+    flags: ChangeFlags,
     reading: Reading,
     test: TestPath = None,
     output: Annotated[str | None, output_flag("Save the edited model, over MODEL if you name it.")] = None,
@@ -77,16 +47,17 @@ def edit(
 ) -> None:
     """Force a split, move a threshold, prune or regrow a node; then count and score again."""
     check_outputs([output], [data, test])
-    function = change.function()
 
     from glasswood.cli.printing.models import evaluation_as_data, model_as_data, print_model
     from glasswood.cli.printing.scores import print_comparison, print_evaluation
-    from glasswood.learn.procedure.revising import as_tree, edited
+    from glasswood.learn.procedure.revising import Change, as_tree, edited
 
+    categories = None if flags.categories is None else comma_list(flags.categories)
+    change = replace(Change(**vars(flags)), categories=categories)
     model = as_tree(load_model(model_path), "edited")
     source, held_out = reading.read_for(model, data), None if test is None else reading.read_for(model, test)
     notes: list[str] = []
-    before, after = Task("Editing").run(edited, model, function, source, held_out, notes)
+    before, after = Task("Editing").run(edited, model, change, source, held_out, notes)
     print_notes(notes)
     assert after.training.evaluation
     if as_json:

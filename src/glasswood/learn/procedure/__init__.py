@@ -59,3 +59,17 @@ def train(
 def score(model: Model, data: Any, *, weight: str | None = None) -> Evaluation:
     """The figures that `glasswood evaluate` gives, for a path or a frame that holds the model's target."""
     return score_on(model, open_data(data), weight)
+
+
+def edit(model: Model, data: Any, node: int, *, test: Any = None, **change: Any) -> Model:
+    """A tree with one change, as `glasswood edit` makes it, counted on `data` and scored on `test` if given.
+
+    The change is `split="age"`, perhaps with a `threshold` or `categories`; a `threshold` alone;
+    `prune=True`; or `regrow=True`, perhaps with `max_leaves`.
+    """
+    from glasswood.learn.procedure.revising import Change, as_tree, edited
+
+    held_out = None if test is None else open_data(test)
+    notes: list[str] = []
+    _, after = edited(as_tree(model, "edited"), Change(node, **change), open_data(data), held_out, notes)
+    return after.recording(notes=tuple(dict.fromkeys([*after.training.notes, *notes])))

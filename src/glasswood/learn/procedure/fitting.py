@@ -49,7 +49,7 @@ def carry_out(
     held, evaluation = run_trial(plan, model, fit, options.n_jobs)
     steadiness = None
     if resamples and isinstance(model, TreeModel) and model.n_leaves > 1:
-        same_size = replace(options, max_leaves=model.n_leaves)
+        same_size = replace(options, max_leaves=model.n_leaves, prune=False)
         refit = fitter(plan, same_size, watcher.part(fitting, 1), resamples)
         steadiness = stability(refit, model, table, plan.folding, resamples)
     findings = (*plan.findings, *_findings_on_labels(plan, model, options, held, evaluation))

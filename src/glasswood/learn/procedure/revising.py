@@ -1,7 +1,9 @@
 """Changing a trained tree with data in hand, and scoring the result as honestly as the change allows."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
@@ -14,9 +16,42 @@ from glasswood.learn.procedure.planning import Plan, Scoring, divide, folding_of
 from glasswood.learn.procedure.sources import Data, labelled_table, score_on
 from glasswood.learn.registry import LEARNERS
 from glasswood.learn.trees.common import recorded_options
+from glasswood.learn.trees.edit import force_split, move_threshold, prune_node, regrow_node
 from glasswood.models.model import Model
 from glasswood.models.results import Evaluation
 from glasswood.models.tree_model import TreeModel
+
+
+@dataclass(frozen=True)
+class Change:
+    """One edit at a node. A threshold without `split` moves the node's own."""
+
+    node: int
+    split: str | None = None
+    threshold: Any = None
+    categories: Sequence[Any] | None = None
+    prune: bool = False
+    regrow: bool = False
+    max_leaves: int | None = None
+
+    def __post_init__(self) -> None:
+        if [self.split is not None or self.threshold is not None, self.prune, self.regrow].count(True) != 1:
+            raise OptionError("Give one change: --split COL, --threshold VALUE, --prune or --regrow.")
+        if self.categories is not None and (self.split is None or self.threshold is not None):
+            raise OptionError("--categories goes with --split COL, in place of --threshold.")
+        if self.max_leaves is not None and not self.regrow:
+            raise OptionError("--max-leaves goes with --regrow.")
+
+    def applied(self, model: TreeModel, table: Table) -> TreeModel:
+        if self.split is not None:
+            return force_split(
+                model, table, self.node, self.split, threshold=self.threshold, categories=self.categories
+            )
+        if self.threshold is not None:
+            return move_threshold(model, table, self.node, self.threshold)
+        if self.prune:
+            return prune_node(model, table, self.node)
+        return regrow_node(model, table, self.node, self.max_leaves)
 
 
 def table_for(model: Model, data: Data, notes: list[str]) -> Table:
@@ -39,14 +74,14 @@ def as_tree(model: Model, purpose: str) -> TreeModel:
 
 def edited(
     model: TreeModel,
-    change: Callable[[TreeModel, Table], TreeModel],
+    change: Change,
     data: Data,
     test: Data | None,
     notes: list[str],
 ) -> tuple[Evaluation, Model]:
     """The model's score before a change, and the changed model, both scored on `test` or else on `data`."""
     table = table_for(model, data, notes)
-    after = _rescored(change(model, table), table, data, test, notes)
+    after = _rescored(change.applied(model, table), table, data, test, notes)
     return evaluate(model, table, independent=False) if test is None else score_on(
         model, test, notes=[]
     ), after
@@ -70,7 +105,14 @@ def rules_from(model: TreeModel, data: Data, test: Data | None, notes: list[str]
 
 
 def _rescored(model: Model, table: Table, data: Data, test: Data | None, notes: list[str]) -> Model:
-    model = model.recording(prior=tuple(prior_of(table).tolist()), fingerprint=fingerprint(model, table))
+    model = model.recording(
+        prior=tuple(prior_of(table).tolist()),
+        fingerprint=fingerprint(model, table),
+        # These two describe how the model did before.
+        findings=tuple(
+            one for one in model.training.findings if one.kind not in ("mislabelled", "rare-class")
+        ),
+    )
     if test is not None:
         return model.recording(evaluation=score_on(model, test, notes=notes))
     return model.recording(evaluation=evaluate(model, table, os.path.basename(data.name), independent=False))
