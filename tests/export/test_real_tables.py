@@ -1,4 +1,4 @@
-"""Each learner's trees on real tables with 15 % of the cells blanked. GLASSWOOD_EXHAUSTIVE=1 runs all tables."""
+"""Each learner's trees on real tables with 15 % of the cells blanked."""
 
 import warnings
 

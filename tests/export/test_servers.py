@@ -1,4 +1,4 @@
-"""The SQL export on database servers, which docs/exports.md says how to name. Only temporary tables are made."""
+"""The SQL export on servers, named as docs/exports.md describes. Only temporary tables are made."""
 
 import json
 import math

@@ -55,7 +55,9 @@ def inputs_of(model: Model) -> dict[int, Input]:
 
 def output_names(model: Model, wanted: list[str]) -> list[str]:
     """These names, numbered where one would repeat a training column or another output in any letter case."""
-    taken = {column.name.casefold() for column in (*model.schema.columns, model.schema.target)}
+    taken = {column.name.casefold() for column in model.schema.columns} | {
+        model.schema.target.name.casefold()
+    }
     names = []
     for name in wanted:
         candidates = (name if number == 1 else f"{name}_{number}" for number in count(1))

@@ -21,9 +21,10 @@ def from_sklearn(tree: Any, feature_names: Iterable[str] | None = None, target: 
     _check_convertible(tree)
     names = _column_names(tree, feature_names)
     source = tree.tree_
+    notes: list[str] = []
     if hasattr(tree, "classes_"):
         goal = Target(target, "classification", _labels(tree.classes_))
-        stats, value, notes = *_class_statistics(source), []
+        stats, value = _class_statistics(source)
     else:
         goal = Target(target, "regression")
         value = source.value[:, 0, :]

@@ -81,11 +81,7 @@ class _Outputs:
         if len(labels) == 2:
             return self._best(["0", self._number(merit[:, 1] - merit[:, 0])], labels)
         scores = [self._number(per_node) for per_node in merit.T]
-        position = self._dialect.bound(
-            scores, lambda names: self._best(names, list(map(str, range(len(names)))))
-        )
-        whens = "".join(f"\n    WHEN {at} THEN {label}" for at, label in enumerate(labels))
-        return f"CASE {position}{whens}\n  END"
+        return self._dialect.bound(scores, lambda names: self._best(names, labels), type(target.classes[0]))
 
     def probabilities(self) -> Iterator[tuple[str, str]]:
         for position, label in enumerate(self._model.schema.target.classes):

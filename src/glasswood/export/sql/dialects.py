@@ -48,12 +48,13 @@ class Dialect:
     def fragment(self, name: str, argument: str) -> str:
         return (self.own.get(name) or _translated(name, self.name)).replace("_x_", argument)
 
-    def bound(self, values: list[str], body: Callable[[list[str]], str]) -> str:
-        """The integer that `body` makes of names for the values."""
+    def bound(self, values: list[str], body: Callable[[list[str]], str], result: type) -> str:
+        """What `body` makes of names for the values."""
         binding, indices = self.binding, range(1, len(values) + 1)
         return binding.whole.format(
             body=body([binding.reference.format(index=index) for index in indices]),
             items=", ".join(binding.item.format(value=values[index - 1], index=index) for index in indices),
+            type={str: "STRING", bool: "BOOLEAN", int: "BIGINT"}.get(result, "DOUBLE"),
             columns=", ".join(f"m{index} DOUBLE PATH '$[{index - 1}]'" for index in indices),
         )
 
@@ -182,7 +183,7 @@ _DIALECTS = (
         "snowflake",
         {"trimmed": r"TRIM(_x_, ' \t\n\r')"},
         Binding(
-            "CAST(TRANSFORM(ARRAY_CONSTRUCT(ARRAY_CONSTRUCT(0, {items})), merit -> {body})[0] AS INT)",
+            "CAST(TRANSFORM(ARRAY_CONSTRUCT(ARRAY_CONSTRUCT(0, {items})), merit -> {body})[0] AS {type})",
             "{value}",
             "CAST(merit[{index}] AS DOUBLE)",
         ),
