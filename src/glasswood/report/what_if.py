@@ -11,7 +11,7 @@ from glasswood.errors import ExportError
 from glasswood.export.picture.cards import CATEGORIES_NAMED
 from glasswood.export.scripts import javascript
 from glasswood.models.conditions import Condition
-from glasswood.models.outcome import Outcome, marks, node_outcome, support_text
+from glasswood.models.outcome import MARK_MEANINGS, Outcome, marks, node_outcome, support_text
 from glasswood.models.rules import node_paths
 from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import condition_text, label_text, visible
@@ -41,6 +41,7 @@ def what_if(subject: Subject) -> dict[str, Any]:
         "classes": [
             {"key": _key(label), "text": label_text(label), "colour": colour} for label, colour in classes
         ],
+        "by_cost": MARK_MEANINGS["by cost"],
         "nodes": _nodes(subject),
     }
     return {"form": form, "script": script}

@@ -149,10 +149,10 @@ class Distributions:
             Box(PADDING + n_left * pitch - 0.6, floor - _HEIGHT - 2, 1.2, _HEIGHT + 6, style="gw-ink")
         )
         face.height = floor + 13
-        low, high = (
-            _tick_text(column, rounded_key(column, middle, step))
-            for middle in (float(edges[0]) - step / 2, float(edges[-1]) + step / 2)
-        )
+        first, last = float(edges[0]) - step / 2, float(edges[-1]) + step / 2
+        if not (rows.keys < 0).any():
+            first = max(first, 0.0)
+        low, high = (_tick_text(column, rounded_key(column, middle, step)) for middle in (first, last))
         if text_width(f"{low}  {high}", _TICK_SIZE) <= width:
             face.texts.append(Text(PADDING, face.height, low, "gw-tick"))
             face.texts.append(Text(PADDING + width, face.height, high, "gw-tick gw-end"))

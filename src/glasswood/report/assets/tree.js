@@ -79,6 +79,7 @@ class FoldingTree {
       card.route[8] = card.route[10] = card.x;
       card.edge.setAttribute("d", card.route.join(" "));
     }
+    for (const side of ["width", "height"]) this.svg.setAttribute(side, this[side]);
     this.svg.setAttribute("viewBox", `0 0 ${this.width} ${this.height}`);
   }
 

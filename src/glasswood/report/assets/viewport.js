@@ -2,7 +2,7 @@
 class Viewport {
   static READABLE = 0.72;
   static READABLE_WHEN_WIDE = 0.62;
-  static PRINTABLE = [1800, 1700];
+  static PRINTABLE = [1500, 1300];
   static LARGEST = 3;
   static STEP = 1.25;
   static TALLEST = 900;

@@ -49,6 +49,7 @@ class WhatIf {
       element("p", "note", `Predicted ${this.words.target}`),
       element("p", "decision", this.decision(result)),
       ...this.chances(result),
+      ...this.byCost(result),
       ...this.reasons(ends),
     );
     return new Set(ends.flatMap(([node]) => this.path(node)));
@@ -73,6 +74,11 @@ class WhatIf {
     });
   }
 
+  byCost({ prediction, probabilities }) {
+    const isOutweighed = Object.values(probabilities ?? {}).some((chance) => chance > probabilities[prediction] + 1e-9);
+    return isOutweighed ? [WhatIf.element("p", "note", `This is ${this.words.by_cost}.`)] : [];
+  }
+
   path(end) {
     const nodes = [];
     for (let node = end; node >= 0; node = this.words.nodes[node].parent) nodes.push(node);
@@ -88,7 +94,7 @@ class WhatIf {
       const conditions = new Map(this.path(end).flatMap((node) => this.words.nodes[node].conditions));
       const items = [...conditions].map(([column, text]) => {
         const value = this.entered.get(column);
-        return element("li", "", text, element("small", "", text.endsWith(` is ${value}`) ? "" : `· here ${value}`));
+        return element("li", "", text, element("small", "", text.endsWith(` is ${value}`) ? "" : `(here ${value})`));
       });
       let heading = rule ? `Rule ${rule} applies` : "It stops where no branch fits its value";
       if (ends.length > 1) heading += ` for ${WhatIf.percent(share)}, and says ${answer}`;
