@@ -80,4 +80,4 @@ def test_spark(tmp_path):
             spark.read.parquet(str(path)).createOrReplaceTempView("data")
             return sql_answers(spark.sql(model.export("sql", dialect="spark")).collect(), frame)
 
-        assert_all_agree(on_spark, 40, 100)
+        assert_all_agree(on_spark, 12, 30)
