@@ -25,7 +25,7 @@ def test_the_default_command_tells_the_whole_story(cli):
         "true \\ predicted",
         "recall",
         "Score against size",
-        "← this tree",
+        "this tree",
         "Stability",
     ]
     places = [result.out.index(part) for part in story]
@@ -152,7 +152,7 @@ def test_steps_print_the_textbook_arithmetic(cli):
 
 def test_a_long_tree_is_abridged_and_show_has_all_of_it(cli):
     out = cli("train credit.csv --target class --model c45 --folds 0 -o big.json").out
-    assert "glasswood show big.json" in out and len(out.splitlines()) < 90
+    assert "glasswood show big.json" in out and len(out.splitlines()) < 110
     assert cli("show big.json").out.count("→") == gw.load("big.json").n_leaves
 
 

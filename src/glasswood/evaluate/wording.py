@@ -1,5 +1,7 @@
 """Scores in words, for the terminal and the report alike. The result is plain text."""
 
+import math
+
 from glasswood.evaluate.held_out import training_prior
 from glasswood.models.model import Model
 from glasswood.models.results import Evaluation, Metric, Score, Stability
@@ -10,14 +12,20 @@ METRIC_NAMES: dict[Metric, str] = {"accuracy": "Accuracy", "cost": "Cost per row
 NOT_INDEPENDENT = "This score is not independent: these rows shaped the model, so expect worse on new rows."
 
 
-def figure_text(metric: Metric, value: float) -> str:
+def figure_text(metric: Metric, value: float, like: float | None = None) -> str:
+    """A score to about four digits, or to as many decimals as the score `like` has."""
     if metric == "accuracy":
         return percent(value, 1)
-    return f"{value:.3f}" if metric == "cost" and 0.1 <= abs(value) < 10 else rough_number(value)
+    size = abs(value if like is None else like)
+    if not 0.001 <= size < 1e15:
+        return rough_number(value)
+    return f"{value:,.{max(0, 3 - math.floor(math.log10(size)) - (size < 1))}f}"
 
 
 def interval_text(score: Score) -> str:
-    return f"{figure_text(score.metric, score.low)} to {figure_text(score.metric, score.high)}"
+    return " to ".join(
+        figure_text(score.metric, bound, score.value or None) for bound in (score.low, score.high)
+    )
 
 
 def baseline_text(model: Model, metric: Metric) -> str:

@@ -79,7 +79,7 @@ def train(
         terminal.emit_json(model_as_data(model) | recorded)
     else:
         if watcher.steps is not None:
-            print_steps(model.schema, watcher.steps)
+            print_steps(model, watcher.steps)
         print_model(model, output)
         if planned.trial.obstacle:
             terminal.heading("Score")

@@ -17,7 +17,7 @@ from glasswood.models.results import Evaluation
 from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import label_text, listing, percent
 
-_LINES_OF_A_PAGE = 60
+_LINES_OF_A_PAGE = 90
 _MOST_IMPORTANCES = 6
 
 

@@ -65,9 +65,11 @@ def print_size_curve(curve: SizeCurve, n_leaves: int | None) -> None:
     for point in points:
         length = 1 + round((_BAR - 1) * (point.value - worst) / ((best.value - worst) or 1))
         figures = (
-            wording.figure_text(curve.metric, figure) for figure in (point.value, point.standard_error)
+            wording.figure_text(curve.metric, figure, best.value or None)
+            for figure in (point.value, point.standard_error)
         )
-        mark = "← this tree" if point is chosen else "best" if point is best else ""
+        own = "← this tree" if point.leaves == n_leaves else "← nearest to this tree"
+        mark = own if point is chosen else "best" if point is best else ""
         rows.append([f"{point.leaves:,}", *figures, "█" * length, mark])
     heading("Score against size, on the folds that chose the size")
     grid(rows, left=(3, 4))

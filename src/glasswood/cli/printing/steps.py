@@ -7,6 +7,7 @@ from glasswood.cli.terminal import grid, heading, paragraph, say
 from glasswood.data.schema import Schema
 from glasswood.learn.options import Candidate, Step
 from glasswood.models.conditions import merged
+from glasswood.models.model import Model
 from glasswood.models.outcome import rows_text
 from glasswood.models.tree import MEAN, WEIGHT
 from glasswood.models.wording import conditions_text, count_text, key_text, label_text, rough_number, visible
@@ -14,8 +15,12 @@ from glasswood.models.wording import conditions_text, count_text, key_text, labe
 _IMPURITIES = {"entropy": "entropy", "gini": "Gini", "squared_error": "variance"}
 
 
-def print_steps(schema: Schema, steps: Sequence[Step]) -> None:
+def print_steps(model: Model, steps: Sequence[Step]) -> None:
+    schema = model.schema
     heading("Steps, before any pruning")
+    if model.costs is not None:
+        paragraph("Here each row is weighted by the cost of missing its class; the tree has the true counts.")
+        say()
     for place, step in enumerate(steps):
         if place:
             say()
@@ -71,7 +76,13 @@ def _test_text(schema: Schema, candidate: Candidate) -> str:
 
 def _candidate_cells(schema: Schema, step: Step, candidate: Candidate) -> list[str]:
     ratio = _figure(candidate.gain / candidate.split_info) if candidate.split_info > 0 else "–"
-    reason = "best ratio among gains of at least the average" if step.by_ratio else "chosen"
+    reason = "chosen"
+    if step.by_ratio:
+        reason = "best ratio among gains of at least the average"
+    elif candidate.column == step.winner and candidate.gain < 0.999 * max(
+        one.gain for one in step.candidates
+    ):
+        reason = "chosen by the search, not by its own gain"
     mark = f"← {reason}" if candidate.column == step.winner else ""
     return [
         f"  {_test_text(schema, candidate)}",

@@ -61,9 +61,9 @@ def find_mislabelled(held: HeldOut, final_values: np.ndarray) -> list[Finding]:
         return []
     positions = held.positions[rows[np.lexsort((held.positions[rows], own[rows]))]]
     message = (
-        f"In {counted(len(rows), 'row')} the model is at least {percent(_SURE)} sure of another class, "
-        "with or without that row in training. Such a row is an exception or is mislabelled: "
-        f"check {_rows_text(positions)}."
+        f"In {counted(len(rows), 'row')} ({percent(len(rows) / len(own), 1)}) the model is at least "
+        f"{percent(_SURE)} sure of another class, with or without that row in training. "
+        f"Such a row is an exception or is mislabelled: check {_rows_text(positions)}."
     )
     return [Finding("mislabelled", message, rows=tuple(positions[:MOST_ROWS_RECORDED].tolist()))]
 
