@@ -87,7 +87,7 @@ def test_a_weight_is_that_many_copies(seed, learner, max_leaves):
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_threads_do_not_change_the_tree(learner):
     table = random_table(1, 3, n_rows=60_000)
-    table.y[:] = np.where(table.column(0) * (table.column(2) - 1) > 0, 0, table.y)
+    table.y[:] = np.where(table.column(0) * (table.column(2) - 1) > 0, table.column(1) > 0, table.y)
     alone, together = (LEARNERS[learner].fit(table, Options(n_jobs=n)).tree for n in (1, 4))
     assert alone.n_leaves > 3
     assert_same_tree(alone, together)
@@ -119,7 +119,8 @@ def test_cart_agrees_with_scikit_learn(task, limit):
     own = ours(task, limit.get("max_depth"), False, max_leaves=limit.get("max_leaf_nodes")).fit(X, y, weights)
     peer = theirs(criterion=task, random_state=0, **limit).fit(X, y, weights)
     assert own.predict(X) == pytest.approx(peer.predict(X))
-    assert own.feature_importances_ == pytest.approx(peer.feature_importances_, abs=2e-3)
+    # In a node of a few rows several columns tie, and scikit-learn picks one at random.
+    assert own.feature_importances_ == pytest.approx(peer.feature_importances_, abs=0.01)
 
 
 @given(seeds, st.sampled_from(list(LEARNERS)))

@@ -65,7 +65,7 @@ class Blend:
         for child, condition in zip(tree.children(node), branch_conditions(tree, node), strict=True):
             share = 1.0
             if tree.blank[node] == BLEND and tree.weight[child] > 0:
-                condition, share = replace(condition, blank=True), tree.weight[child] / tree.weight[node]
+                condition, share = replace(condition, blank=True), tree.share_of_siblings[child]
             ways.append((child, self._longer(path, condition, float(share))))
         return ways
 

@@ -114,4 +114,4 @@ def stop_condition(tree: Tree, node: int) -> OneOf | None:
 
 def _divide(tree: Tree, node: int) -> Divide:
     reached = (child for child in tree.children(node) if tree.weight[child] > 0)
-    return Divide(tuple((child, float(tree.weight[child] / tree.weight[node])) for child in reached))
+    return Divide(tuple((child, float(tree.share_of_siblings[child])) for child in reached))

@@ -34,7 +34,8 @@ def merit_of(recipe: Recipe, node: Node, gain: float, n_tests: float, unordered:
     # and the best of m thresholds grows with the logarithm.
     freedom = 1 if node.criterion == SQUARED_ERROR else node.width - 1
     unit = 0.5 / math.log(2) if node.criterion == ENTROPY else node.impurity / node.weight / freedom
-    luck = 2 / math.pi * max(0.0, n_tests - 2) if unordered else 0.6 * math.log(max(1.0, n_tests))
+    spare = max(0.0, n_tests - 2)
+    luck = 2 / math.pi * spare + math.sqrt(spare) / 2 if unordered else 0.6 * math.log(max(1.0, n_tests))
     return gain - recipe.chance * unit * luck * math.sqrt(freedom)
 
 

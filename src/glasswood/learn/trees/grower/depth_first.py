@@ -65,7 +65,8 @@ def grow_depth_first(
         row, weight = rows.row[item.start : item.stop], rows.weight[item.start : item.stop]
         node = describe(row, weight, layout, recipe, stats, targets, sums)
         record.weight, record.impurity = node.weight, node.impurity
-        min_merit = recipe.min_merit if recipe.min_merit and n_options == 1 else -np.inf
+        min_merit = recipe.min_merit_aside if item.aside else recipe.min_merit
+        min_merit = min_merit if min_merit and n_options == 1 else -np.inf
         if (
             node.impurity <= max(0.0, min_merit)
             or node.weight < 2 * node.min_side
@@ -92,7 +93,7 @@ def grow_depth_first(
         if keeps_item and (place >= 0 or item.depth == 0):
             # The next option finds the rows as they are now, so this one works on a copy.
             pending[n_pending + 1] = item
-            item.option += 1
+            item.option, item.aside = item.option + 1, True
             n_pending += 1
             item = pending[n_pending]
             copy_to_free_space(rows, item)

@@ -106,7 +106,7 @@ def queue_children(item: np.record, node_id: int, n_children: int, moves: Moves,
     """Stack the parts of a divided run, the first on top. Rows past the last part are shared among them."""
     # `item` may lie where its children are about to go.
     start, stop, depth, free = item.start, item.stop, item.depth + 1, item.free
-    ends, weights = moves.branch_stop, moves.branch_weight
+    aside, ends, weights = item.aside, moves.branch_stop, moves.branch_weight
     known_weight = 0.0
     for branch in range(n_children):
         known_weight += weights[branch]
@@ -114,7 +114,7 @@ def queue_children(item: np.record, node_id: int, n_children: int, moves: Moves,
         child = stack[n_children - 1 - branch]
         child.parent, child.branch, child.depth, child.option, child.free = node_id, branch, depth, 0, free
         child.start, child.stop = start + (ends[branch - 1] if branch else 0), start + ends[branch]
-        child.share = weights[branch] / known_weight
+        child.share, child.aside = weights[branch] / known_weight, aside
         child.shared_start, child.shared_stop = start + ends[n_children - 1] if child.share else stop, stop
 
 

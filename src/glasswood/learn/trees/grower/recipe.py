@@ -22,6 +22,8 @@ class Recipe(NamedTuple):
     """For each unit of the node's weight."""
     min_merit: float = 0.0
     """The weighted gain, less its charge, that a test needs below the depths that look ahead."""
+    min_merit_aside: float = 0.0
+    """The same under a runner-up."""
     chance: float = 0.0
     """How much of the gain that a column would reach by luck is charged against it."""
     options: tuple[int, int, int, int] = (1, 1, 1, 1)

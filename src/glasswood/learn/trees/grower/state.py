@@ -41,6 +41,8 @@ PENDING = _record(
     branch=np.int64,
     depth=np.int64,
     option=np.int64,
+    # Some node above is a runner-up.
+    aside=np.bool_,
     start=np.int64,
     stop=np.int64,
     # The parent's blank rows, of which this node gets `share`.

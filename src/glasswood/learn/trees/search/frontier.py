@@ -20,7 +20,7 @@ from glasswood.learn.trees.search.objective import Objective
 from glasswood.models.traverse import Tests, branch_of
 from glasswood.models.tree import Tree
 
-_CHARGED_SHARE = 0.5
+_CHARGED_FOR_A_THRESHOLD = 0.5
 _DOUBT = 0.5
 """How many standard errors of its loss a runner-up's subtree must gain on the greedy one."""
 
@@ -69,8 +69,12 @@ class Frontier:
         doubts = _DOUBT * (first[self._place] != np.arange(len(nodes)))
         if not counts_errors:
             doubts *= 2 / np.sqrt(np.maximum(1, grown.weight))
+        grouping = np.isnan(grown.threshold)
+        charges = nodes["charge"] * np.where(grouping, 1.0, _CHARGED_FOR_A_THRESHOLD)
+        # Luck saves more errors than impurity, so a grouping also loses that share of whatever it saves.
+        luck = np.minimum(1.0, charges * grouping / np.maximum(grown.gain, rounding + 1e-300))
         _fill(
-            self._place, grown.n_children, losses, _CHARGED_SHARE * nodes["charge"], doubts, counts_errors,
+            self._place, grown.n_children, losses, charges, luck, doubts, counts_errors,
             held_out_losses, rounding, self._tables,
         )  # fmt: skip
         exact = self._tables.loss[: sizes[0]]
@@ -171,6 +175,7 @@ def _fill(
     n_children: np.ndarray,
     losses: np.ndarray,
     charges: np.ndarray,
+    luck: np.ndarray,
     doubts: np.ndarray,
     counts_errors: bool,
     held_out_losses: np.ndarray,
@@ -184,7 +189,9 @@ def _fill(
         loss[own], held_out_loss[own], tables.node[own] = losses[node], held_out_losses[node], node
         left, right, stop = start[2 * node + 2], start[2 * node + 3], start[2 * node + 4]
         for n_left in range(min(right - left, size - 1) if n_children[node] else 0):
-            so_far = loss[left + n_left] + charges[node]
+            so_far = loss[left + n_left] + max(
+                charges[node], luck[node] * (loss[own] - loss[left] - loss[right])
+            )
             for n_right in range(min(stop - right, size - 1 - n_left)):
                 item, other = np.uint64(own + n_left + n_right + 1), np.uint64(right + n_right)
                 total = so_far + loss[other]

@@ -13,6 +13,7 @@ from glasswood.learn.trees.search.frontier import Frontier
 from glasswood.learn.trees.search.hunches import interacting_columns
 from glasswood.learn.trees.search.objective import Objective
 from glasswood.learn.trees.search.refine import refined
+from glasswood.learn.trees.search.size import LEAVES_ON_A_PAGE
 from glasswood.learn.trees.sizing import training_part
 from glasswood.learn.trees.steps import StepRecorder
 from glasswood.models.tree import Tree
@@ -21,6 +22,9 @@ from glasswood.threads import map_in_threads, thread_count
 _MOST_LEAVES = {"classification": 4096, "regression": 1024}
 _LEAST_MERIT = {"classification": 0.3, "regression": 0.02}
 """In rows' worth of the root's impurity."""
+_LEAST_SHARE_OF_A_LEAF = 0.02
+"""Of the root's impurity divided among the leaves allowed. Runners-up are grown for a page of leaves."""
+_DEEPEST = 24
 _OPTIONS_BY_CELLS = ((100_000, (3, 2, 2, 1)), (2_000_000, (3, 2, 1, 1)), (np.inf, (2, 1, 1, 1)))
 _CELLS_OF_A_SHORT_GROWTH = 1_000_000
 _MOST_LEAVES_AROUND_A_HUNCH = 32
@@ -45,11 +49,16 @@ class Searcher:
             impurity = weights.sum() - (totals**2).sum() / weights.sum()
         else:
             impurity = (weights * (table.targets - np.average(table.targets, weights=weights)) ** 2).sum()
+        self._impurity_of_a_row = impurity / weights.sum()
         # A test that gains less than this would not earn a place among so few leaves.
-        least = max(chance * _LEAST_MERIT[table.schema.target.task] / weights.sum(), 0.01 / self.max_leaves)
+        least = max(
+            chance * _LEAST_MERIT[table.schema.target.task] / weights.sum(),
+            _LEAST_SHARE_OF_A_LEAF / self.max_leaves,
+        )
         self.recipe = self.recipe._replace(
-            max_depth=min(self.recipe.max_depth, self.max_leaves - 1),
+            max_depth=min(self.recipe.max_depth, self.max_leaves - 1, options.max_depth or _DEEPEST),
             min_merit=float(least * impurity),
+            min_merit_aside=float(max(least, _LEAST_SHARE_OF_A_LEAF / LEAVES_ON_A_PAGE) * impurity),
             chance=chance,
             options=next(options for most, options in _OPTIONS_BY_CELLS if self.cells <= most),
             hunches=interacting_columns(table),
@@ -86,10 +95,10 @@ class Searcher:
         best = self._refined(tree)
         # A hunch's threshold is rough until it is refined, and the leaves that made up for it can then go.
         if self.recipe.hunches[0] >= 0 and size <= _MOST_LEAVES_AROUND_A_HUNCH:
-            enough = self.objective.loss_of(best) * 1.02
+            loss, a_row = self.objective.loss_of(best), 2 * self._impurity_of_a_row
             for smaller in range(4, tree.n_leaves):
                 other, other_grown_as = frontier.best_tree(smaller)
-                if self.objective.loss_of(polished := self._refined(other)) <= enough:
+                if self.objective.loss_of(polished := self._refined(other)) <= 1.02 * loss + a_row:
                     tree, grown_as, best = other, other_grown_as, polished
                     break
         if self._recorder and watcher.steps is not None:
