@@ -123,8 +123,8 @@ class Distributions:
         face.height += 1
         for name, (size, parts) in zip(names, self._bars(rows, groups, len(names)), strict=True):
             if size:
-                face.write(wrap(name, face.inner_width, _TICK_SIZE, 1), "gw-tick", 12.5)
-                face.height += 2
+                face.write(wrap(name, face.inner_width, _TICK_SIZE, 1), "gw-tick", 12)
+                face.height += 3
                 face.bar(parts, max(_LEAST_BAR, size * face.inner_width), 4)
 
     def _draw_histogram(self, face: Face, rows: _Rows, column: Column, threshold: float) -> bool:

@@ -23,6 +23,9 @@ class Viewport {
     for (const button of explorer.querySelectorAll("[data-action]")) {
       button.addEventListener("click", this.actions[button.dataset.action]);
     }
+    // Measuring the frame would first lay out every card of a large tree.
+    this.tree.foldToFit(0, 0);
+    this.tree.draw();
     this.listenToPointer();
     this.listenToKeys();
     this.widen(false);
