@@ -1,0 +1,1 @@
+"""Fuzzy trees: conditions that hold by degrees, and rules that all have their say."""
