@@ -9,18 +9,20 @@ from typing import Any, Literal
 
 import numpy as np
 
+from glasswood.data.origin import Origin, counted, listed
 from glasswood.data.table import Table
 from glasswood.errors import DataError, OptionError
 from glasswood.models.fuzzy.conditions import Inference, Is, Vocabulary, conjunction, joined
 from glasswood.models.fuzzy.rules import FuzzyRule, ReadableFuzzyRule
 from glasswood.models.fuzzy.terms import Given
 from glasswood.models.model import Model, decide
+from glasswood.models.outcome import node_outcome
 from glasswood.models.rules import Rules
 from glasswood.models.tree import STOP, Tree
 from glasswood.threads import map_in_threads, thread_count
 
 Conclusion = Literal["shares", "truth", "class"]
-"""What a rule that fires fully gives: its `value`; its truest class, at its truth level; or that class, at 1."""
+"""What a rule gives in full: its `value`; its truest class, at its truth level; or that class, at 1."""
 
 _CELLS_A_BLOCK = 1 << 18
 
@@ -47,18 +49,21 @@ class FuzzyModel(Model):
 
     1. A rule's *strength* is the AND of its conditions' degrees.
     2. A class's *degree* is the OR, over the rules, of strength times the rule's row of `consequents`.
-    3. `values` are the degrees divided by their sum; a number is the rules' mean, weighted by strength.
+    3. `values` are the degrees, to the power `sharpness`, divided by their sum. A number is the rules' mean,
+       weighted by strength.
     4. Where no rule fires, `values` are `fallback`.
     """
 
     tree: Tree
-    """The shape, and each node's statistics, with rows counted by their degree there. Its tests are not read."""
+    """The shape, and statistics that count each row by its degree at the node. Its tests are not read."""
     edges: tuple[Is | None, ...]
     """The condition that leads into each node; None for the root."""
     terms: Vocabulary
     """Every `Term` in a condition is one of these, or a `span` of them."""
     inference: Inference = "sum-product"
     conclusion: Conclusion = "shares"
+    sharpness: int = 1
+    """Class degrees are raised to this power before they become probabilities. It changes no decision."""
     simplified: tuple[FuzzyRule, ...] | None = None
     """Rules that predict in place of the tree's."""
 
@@ -135,6 +140,11 @@ class FuzzyModel(Model):
         """The answer where no rule fires: the class shares, or the mean, of all training rows."""
         return self.tree.value[0]
 
+    @property
+    def fallback_text(self) -> str:
+        what = "class shares" if self.schema.target.is_classification else "mean"
+        return f"{node_outcome(self, 0).prediction_text}, from the {what} of all training rows"
+
     def node_degrees(self, table: Table) -> np.ndarray:
         """Rows by nodes: how far each row reaches each node of the tree."""
         return np.concatenate([self._reach(keys).T for keys in self._blocks(table)])
@@ -144,7 +154,7 @@ class FuzzyModel(Model):
         return np.concatenate([self._strengths(keys).T for keys in self._blocks(table)])
 
     def degrees(self, table: Table, n_jobs: int | None = None) -> np.ndarray:
-        """Rows by classes, all 0 where no rule fires. For a number: the weighted sum, and the sum of strengths."""
+        """Rows by classes, all 0 where no rule fires. For a number: the weighted sum, and its divisor."""
         starts = self._starts(table)
         threads = thread_count(n_jobs, table.n_rows * self.n_nodes // 8)
         return np.concatenate(
@@ -156,13 +166,41 @@ class FuzzyModel(Model):
 
     def values_of(self, degrees: np.ndarray) -> np.ndarray:
         if self.schema.target.is_classification:
-            parts, totals = degrees, degrees.sum(axis=1, keepdims=True)
+            parts = degrees if self.sharpness == 1 else degrees**self.sharpness
+            totals = parts.sum(axis=1, keepdims=True)
         else:
             parts, totals = degrees[:, :1], degrees[:, 1:]
         return np.divide(parts, totals, out=np.tile(self.fallback, (len(parts), 1)), where=totals > 0)
 
+    def unfired(self, degrees: np.ndarray) -> np.ndarray:
+        """Which rows of `degrees` get the fallback."""
+        return ~(degrees if self.schema.target.is_classification else degrees[:, 1:]).any(axis=1)
+
+    def announced_values(self, table: Table, n_jobs: int | None = None) -> np.ndarray:
+        degrees = self.degrees(table, n_jobs)
+        self.announce_fallback(table, degrees)
+        return self.values_of(degrees)
+
+    def announce_fallback(self, table: Table, degrees: np.ndarray) -> None:
+        if len(rows := table.positions[self.unfired(degrees)]):
+            places = listed((f"{row + 1:,}" for row in rows[:10].tolist()), len(rows))
+            Origin().warn(
+                f"No rule fires for {counted(len(rows), 'row')} ({places}, counting from 1). "
+                f"The answer there is the fallback: {self.fallback_text}."
+            )
+
+    def predict(self, data: Any, n_jobs: int | None = None) -> np.ndarray:
+        decisions = self.decide(self.announced_values(self.encode(data), n_jobs))
+        return self.classes.take(decisions) if self.schema.target.is_classification else decisions
+
+    def predict_proba(self, data: Any, n_jobs: int | None = None) -> np.ndarray:
+        """The degrees, divided by their sum."""
+        if not self.schema.target.is_classification:
+            return super().predict_proba(data)
+        return self.announced_values(self.encode(data), n_jobs)
+
     def predict_degrees(self, data: Any, n_jobs: int | None = None) -> np.ndarray:
-        """The degree of each of `classes` for each row. They need not sum to 1, and are 0 if no rule fires."""
+        """Each row's degree in each of `classes`. They need not sum to 1, and are 0 if no rule fires."""
         if not self.schema.target.is_classification:
             raise OptionError("This model predicts a number, so it has no class degrees. Call predict.")
         return self.degrees(self.encode(data), n_jobs)
