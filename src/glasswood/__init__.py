@@ -10,6 +10,12 @@ if TYPE_CHECKING:
     from glasswood.data.read import read_table as read_table
     from glasswood.errors import DataWarning as DataWarning
     from glasswood.errors import GlasswoodError as GlasswoodError
+    from glasswood.estimators.fuzzy_classic import FuzzyID3Classifier as FuzzyID3Classifier
+    from glasswood.estimators.fuzzy_classic import MinAmbiguityClassifier as MinAmbiguityClassifier
+    from glasswood.estimators.fuzzy_tuned import FuzzyTreeClassifier as FuzzyTreeClassifier
+    from glasswood.estimators.fuzzy_tuned import FuzzyTreeRegressor as FuzzyTreeRegressor
+    from glasswood.estimators.transformers import Discretiser as Discretiser
+    from glasswood.estimators.transformers import Fuzzifier as Fuzzifier
     from glasswood.estimators.trees import C45Classifier as C45Classifier
     from glasswood.estimators.trees import CARTClassifier as CARTClassifier
     from glasswood.estimators.trees import CARTRegressor as CARTRegressor
@@ -17,10 +23,15 @@ if TYPE_CHECKING:
     from glasswood.estimators.trees import TreeClassifier as TreeClassifier
     from glasswood.estimators.trees import TreeRegressor as TreeRegressor
     from glasswood.explain import reason_columns as reason_columns
-    from glasswood.learn.rules import simplify as simplify
+    from glasswood.learn.fuzzy.measures import ambiguity as ambiguity
+    from glasswood.learn.fuzzy.measures import classification_ambiguity as classification_ambiguity
+    from glasswood.learn.fuzzy.measures import fuzzy_entropy as fuzzy_entropy
+    from glasswood.learn.fuzzy.measures import subsethood as subsethood
+    from glasswood.learn.fuzzy.measures import vagueness as vagueness
     from glasswood.learn.procedure import edit as edit
     from glasswood.learn.procedure import score as score
     from glasswood.learn.procedure import train as train
+    from glasswood.learn.rules import simplify as simplify
     from glasswood.models.file import load as load
     from glasswood.models.from_sklearn import from_sklearn as from_sklearn
 
@@ -31,9 +42,20 @@ _HOMES = {
     "C45Classifier": "estimators.trees",
     "CARTClassifier": "estimators.trees",
     "CARTRegressor": "estimators.trees",
+    "FuzzyTreeClassifier": "estimators.fuzzy_tuned",
+    "FuzzyTreeRegressor": "estimators.fuzzy_tuned",
     "ID3Classifier": "estimators.trees",
     "TreeClassifier": "estimators.trees",
     "TreeRegressor": "estimators.trees",
+    "FuzzyID3Classifier": "estimators.fuzzy_classic",
+    "MinAmbiguityClassifier": "estimators.fuzzy_classic",
+    "Discretiser": "estimators.transformers",
+    "Fuzzifier": "estimators.transformers",
+    "ambiguity": "learn.fuzzy.measures",
+    "classification_ambiguity": "learn.fuzzy.measures",
+    "fuzzy_entropy": "learn.fuzzy.measures",
+    "subsethood": "learn.fuzzy.measures",
+    "vagueness": "learn.fuzzy.measures",
     "reason_columns": "explain",
     "simplify": "learn.rules",
     "edit": "learn.procedure",

@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import glasswood as gw
 from glasswood.data.encode import training_table
 from glasswood.learn.options import Options, Watcher
-from glasswood.learn.registry import LEARNERS
+from glasswood.learn.registry import CRISP_LEARNERS as LEARNERS
 from glasswood.learn.trees.pruning.cost_complexity import collapse_alphas
 from glasswood.learn.trees.pruning.losses import training_losses
 from glasswood.learn.trees.pruning.reduced_error import prune_on

@@ -11,7 +11,7 @@ import glasswood as gw
 from glasswood.data.encode import training_table
 from glasswood.errors import OptionError
 from glasswood.learn.options import Options
-from glasswood.learn.registry import LEARNERS
+from glasswood.learn.registry import CRISP_LEARNERS as LEARNERS
 
 pytestmark = pytest.mark.parametrize("learner", LEARNERS)
 NOON = datetime(2024, 5, 1, 12)

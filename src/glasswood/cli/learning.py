@@ -13,9 +13,21 @@ if TYPE_CHECKING:
     from glasswood.learn.options import Options
 
 _DIRECTIONS = {"up": 1, "1": 1, "+1": 1, "down": -1, "-1": -1}
+_FUZZY_OPTIONS = (
+    "n_terms",
+    "shape",
+    "placement",
+    "alpha",
+    "beta",
+    "min_split",
+    "intersection",
+    "inference",
+    "truth_weights",
+)
 
 _control = flags_under("Shaping the tree")
 _classic = flags_under("For id3, c45 and cart")
+_fuzzy = flags_under("For fuzzy-id3 and min-ambiguity")
 
 
 @dataclass(frozen=True)
@@ -61,12 +73,40 @@ class Learning:
         bool | None,
         _classic("--subtree-raising/--no-subtree-raising", help="c45: raise subtrees in pruning."),
     ] = None
+    terms: Annotated[str | None, _fuzzy(metavar="FILE", help="Your own terms, in TOML or JSON.")] = None
+    n_terms: Annotated[int | None, _fuzzy(metavar="N", help="Terms for each number. Default: 3.")] = None
+    shape: Annotated[
+        str | None, _fuzzy(metavar="NAME", help="trapezoid (default), triangle or gaussian.")
+    ] = None
+    placement: Annotated[
+        str | None, _fuzzy(metavar="NAME", help="class (default), quantiles or clusters.")
+    ] = None
+    alpha: Annotated[
+        float | None, _fuzzy(metavar="X", help="min-ambiguity: the significance level. Default: 0.5.")
+    ] = None
+    beta: Annotated[float | None, _fuzzy(metavar="X", help="The truth level that makes a leaf.")] = None
+    min_split: Annotated[float | None, _fuzzy(metavar="N", help="A node with fewer rows is a leaf.")] = None
+    intersection: Annotated[
+        str | None, _fuzzy(metavar="NAME", help="fuzzy-id3: product (default), or min with fuzzy classes.")
+    ] = None
+    inference: Annotated[
+        str | None, _fuzzy(metavar="OR-AND", help="max-min, max-product, sum-min or sum-product.")
+    ] = None
+    truth_weights: Annotated[
+        bool | None,
+        _fuzzy("--truth-weights/--no-truth-weights", help="min-ambiguity: weight each rule by its truth."),
+    ] = None
 
     def options(self, schema: "Schema") -> "Options":
         """With classes and columns as the table has them."""
         from glasswood.learn.options import Options
 
         criterion: Any = self.criterion and self.criterion.replace("-", "_")
+        fuzzy: dict[str, Any] = {name: getattr(self, name) for name in _FUZZY_OPTIONS}
+        if self.terms is not None:
+            from glasswood.learn.fuzzy.own_terms import read_terms
+
+            fuzzy["terms"] = read_terms(self.terms)
         return Options(
             max_leaves=self.max_leaves,
             max_depth=self.max_depth,
@@ -82,6 +122,7 @@ class Learning:
             cv=self.cv,
             n_jobs=self.jobs,
             random_state=self.seed,
+            **fuzzy,
         )
 
     def _pruning(self) -> Any:

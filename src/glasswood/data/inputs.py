@@ -42,6 +42,8 @@ def default_names(n_columns: int) -> tuple[str, ...]:
 
 
 def inputs_of(X: Any, *, series_is_row: bool = False) -> Inputs:
+    if isinstance(X, Inputs):
+        return X
     if isinstance(X, np.ndarray):
         return _from_array(X)
     if is_instance(X, "polars", "LazyFrame"):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import Any
 
@@ -15,6 +15,8 @@ from glasswood.data.columns import KindChoice, as_kind
 from glasswood.data.encode import encode, training_table
 from glasswood.data.formats.content import Readable, as_utf8, load, name_of
 from glasswood.data.formats.sheet import Sheet
+from glasswood.data.graded import GradedClasses
+from glasswood.data.inputs import inputs_of
 from glasswood.data.numbers import decimal_mark_in
 from glasswood.data.options import ReadOptions
 from glasswood.data.origin import DecimalMark, Origin, find_name, quoted, quoted_list
@@ -122,6 +124,15 @@ class Source:
                     series = _declared(typed, name, origin)
             columns[name] = series
         return pl.DataFrame(columns)
+
+    def with_strongest_class(self, target: str) -> "tuple[Source, GradedClasses | None]":
+        """Where the target is fuzzy class labels: the table with one column for them, and the labels."""
+        graded = GradedClasses.named(target, inputs_of(self.frame), self._origin(None))
+        if graded is None:
+            return self, None
+        labels = pl.Series(graded.name, graded.strongest.tolist(), pl.Enum(graded.classes))
+        frame = self.frame[[name for name in self.frame.columns if name not in graded.columns]]
+        return replace(self, sheet=replace(self.sheet, frame=frame.with_columns(labels))), graded
 
     def _origin(self, notes: list[str] | None) -> Origin:
         @cache

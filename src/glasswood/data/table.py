@@ -33,6 +33,8 @@ class Table:
     """Positive float64 row weights. None means that each row counts once."""
     source_rows: np.ndarray | None = None
     """Each row's position in the user's data. None means that no row was left out."""
+    memberships: np.ndarray | None = None
+    """Rows by classes, where the class labels are fuzzy. `y` is then each row's strongest class."""
 
     @property
     def is_sparse(self) -> bool:
@@ -93,6 +95,7 @@ class Table:
             None if self.y is None else self.y[rows],
             None if self.weights is None else self.weights[rows],
             self.positions[rows],
+            None if self.memberships is None else self.memberships[rows],
         )
 
     def select(self, columns: Sequence[int]) -> Table:

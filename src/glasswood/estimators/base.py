@@ -19,6 +19,7 @@ from glasswood.learn.checks.identifiers import set_aside
 from glasswood.learn.options import Options, Splits
 from glasswood.learn.registry import LEARNERS
 from glasswood.learn.trees.common import with_class_weights
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.results import Finding
 from glasswood.models.tree_model import TreeModel
 
@@ -44,7 +45,7 @@ class Estimator(BaseEstimator):
             warnings.warn(message, DataConversionWarning, stacklevel=2)
         settings = {name: getattr(self, name) for name in _parameter_names(type(self))}
         notes: list[str] = []
-        table = training_table(
+        table = self._training_table(
             X,
             y,
             task=self._task,
@@ -62,10 +63,10 @@ class Estimator(BaseEstimator):
             total = with_class_weights(table, settings["class_weight"]).row_weights.sum()
             settings["min_leaf"] = max(settings["min_leaf"] or 0, fraction * total)
         learner, findings = LEARNERS[self._learner], list[Finding]()
-        if self._learner == "tree":
+        if learner.sets_identifiers_aside:
             table, findings = set_aside(table, keep=self.kinds or ())
         model = learner.fit(table, Options(**settings))
-        self.model_ = model.recording(notes=tuple(notes), findings=tuple(findings))
+        self.model_ = model.recording(notes=(*notes, *model.training.notes), findings=tuple(findings))
         names = list(X.columns) if hasattr(X, "columns") else None
         self.n_features_in_ = (
             len(names) if names else np.shape(X)[1] if hasattr(X, "shape") else len(table.schema.columns)
@@ -88,10 +89,13 @@ class Estimator(BaseEstimator):
         names = getattr(self, "feature_names_in_", [f"x{index}" for index in range(self.n_features_in_)])
         return np.array([by_name.get(name, 0.0) for name in names])
 
+    def _training_table(self, X: Any, y: Any, **settings: Any) -> Table:
+        return training_table(X, y, **settings)
+
     def _check_target(self, table: Table) -> None:
         pass
 
-    def _fitted(self) -> TreeModel:
+    def _fitted(self) -> TreeModel | FuzzyModel:
         if not hasattr(self, "model_"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
         return self.model_

@@ -9,6 +9,7 @@ import numpy as np
 
 from glasswood.data.table import Table
 from glasswood.evaluate.folds import Splits
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.model import Model
 from glasswood.models.tree import MEAN
 from glasswood.models.tree_model import TreeModel
@@ -55,7 +56,7 @@ def training_prior(model: Model) -> np.ndarray:
         return np.array(model.training.prior)
     parts = (
         [(model.tree.stats[0], model.tree.weight[0])]
-        if isinstance(model, TreeModel)
+        if isinstance(model, TreeModel | FuzzyModel)
         else [(rule.stats, rule.weight) for rule in model.rules()]
     )
     stats, weights = (np.array(part) for part in zip(*parts, strict=True))

@@ -18,6 +18,7 @@ from glasswood.explain.contributions import contributions
 from glasswood.explain.ends import Explainable, ends_of, explainable
 from glasswood.explain.grounds import Ground, grounds_of, is_irregular
 from glasswood.explain.prose import explanation_text
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.model import TIE, Model
 from glasswood.models.outcome import Outcome
 from glasswood.models.tree_model import TreeModel
@@ -99,7 +100,7 @@ class Explanation:
         """Plain data that JSON can hold. Dates and infinities are text."""
         change = self.change and {
             "columns": [
-                {"column": old.column, "from": _plain(old), "to": _plain(new)}
+                {"column": old.column, "from": plain_value(old), "to": plain_value(new)}
                 for old, new in zip(self.change.before, self.change.after, strict=True)
             ],
             "prediction": self.change.prediction,
@@ -113,7 +114,7 @@ class Explanation:
             "rule": self.rule,
             "node": self.node,
             "reasons": [
-                {"column": r.cell.column, "value": _plain(r.cell), "text": r.text} for r in self.reasons
+                {"column": r.cell.column, "value": plain_value(r.cell), "text": r.text} for r in self.reasons
             ],
             "parts": [
                 {"share": p.share, "node": p.node, "rule": p.rule, **_figures(p.outcome)} for p in self.parts
@@ -129,8 +130,16 @@ class Explanation:
         return explanation_text(self)
 
 
-def explain(model: Model, row: Any, locked: str | Iterable[str] = ()) -> Explanation:
-    """Explain a row given as a dict, a sequence or a one-row table. No change touches a `locked` column."""
+def explain(model: Model, row: Any, locked: str | Iterable[str] = ()) -> Any:
+    """Explain a row given as a dict, a sequence or a one-row table. No change touches a `locked` column.
+
+    The result is an `Explanation` or, for a fuzzy model, a `FuzzyExplanation`.
+    """
+    if isinstance(model, FuzzyModel):
+        from glasswood.explain.fuzzy import check_unlocked, fuzzy_explanation
+
+        check_unlocked(locked)
+        return fuzzy_explanation(model, _one_row(model, row))
     model = explainable(model)
     kept, table = locked_columns(model, locked), _one_row(model, row)
     columns, used, classes = model.schema.columns, model.used_columns, model.schema.target.classes
@@ -158,7 +167,7 @@ def explain(model: Model, row: Any, locked: str | Iterable[str] = ()) -> Explana
         else dict(zip(classes, (values[0] @ model.costs).tolist(), strict=True)),
         rule=ground.rule,
         node=nodes[0] if isinstance(model, TreeModel) and not parts else None,
-        reasons=tuple(Reason(text, _cell(columns[at], keys[at])) for at, text in ground.conditions.items()),
+        reasons=tuple(Reason(text, cell_of(columns[at], keys[at])) for at, text in ground.conditions.items()),
         parts=tuple(sorted(parts, key=lambda part: -part.share)),
         base=float(base[0]),
         contributions=dict(sorted(moves, key=lambda move: -abs(move[1]))),
@@ -186,7 +195,7 @@ def _part(share: float, node: int, ground: Ground) -> Part:
     return Part(share, node, ground.rule, ground.outcome)
 
 
-def _cell(column: Column, key: float) -> Cell:
+def cell_of(column: Column, key: float) -> Cell:
     value = column.value_of(key)
     is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
     return Cell(column.name, int(key) if is_whole else value, key_text(column, key))
@@ -197,15 +206,15 @@ def _change(
 ) -> Change:
     columns, classes, decision = model.schema.columns, model.schema.target.classes, model.decide(values)[0]
     return Change(
-        tuple(_cell(columns[index], keys[index]) for index, _ in changed),
-        tuple(_cell(columns[index], key) for index, key in changed),
+        tuple(cell_of(columns[index], keys[index]) for index, _ in changed),
+        tuple(cell_of(columns[index], key) for index, key in changed),
         classes[decision] if classes else float(decision),
         float(values[0, decision]) if classes else None,
         bool(classes and values[0, decision] < values.max() - TIE),
     )
 
 
-def _plain(cell: Cell) -> Any:
+def plain_value(cell: Cell) -> Any:
     value = cell.value
     return cell.text if isinstance(value, date) or (isinstance(value, float) and math.isinf(value)) else value
 

@@ -31,6 +31,22 @@ class Options:
     """1 or -1 by column: the number, or the last class's probability, only rises or only falls with it."""
     cv: int | Splits | Callable[[Any], Splits] | None = None
     """The folds that choose the size: a number, explicit splits, or a function from a `Table` to splits."""
+    terms: Any = None
+    """The user's own terms for some columns: a mapping, or the path of a TOML or JSON file."""
+    n_terms: int | None = None
+    shape: Literal["triangle", "trapezoid", "gaussian"] | None = None
+    placement: Literal["class", "quantiles", "clusters"] | None = None
+    alpha: float | None = None
+    """The significance level: memberships below it are no evidence."""
+    beta: float | None = None
+    """The truth level at which a branch becomes a leaf."""
+    min_split: float | None = None
+    """A node with less training weight is a leaf."""
+    intersection: Literal["product", "min"] | None = None
+    """How a path's memberships are joined in training."""
+    inference: Literal["max-min", "max-product", "sum-min", "sum-product"] | None = None
+    truth_weights: bool | None = None
+    """Whether a rule's strength is multiplied by its truth level."""
     n_jobs: int | None = None
     random_state: int = 0
 
@@ -69,7 +85,7 @@ class Watcher:
 
     progress: Callable[[float], None] = field(default=lambda share: None)
     """Called now and then, from any thread, with the share of the work that is done."""
-    steps: list[Step] | None = None
+    steps: list[Any] | None = None
     """A list here receives each node's arithmetic, in reading order and before any pruning."""
 
     def part(self, start: float, stop: float) -> "Watcher":

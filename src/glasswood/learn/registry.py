@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass, fields
 from importlib import import_module
+from typing import Any
 
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
 from glasswood.learn.options import Options, Watcher
-from glasswood.models.tree_model import TreeModel
 
 _EVERYWHERE = frozenset(
     {"max_leaves", "max_depth", "min_leaf", "prune", "class_weight", "n_jobs", "random_state"}
+)
+_FUZZY = frozenset(
+    {"terms", "n_terms", "shape", "placement", "beta", "min_split", "inference"}
+    | (_EVERYWHERE - {"min_leaf", "prune"})
 )
 
 
@@ -21,8 +25,15 @@ class Learner:
     """Holds `fit(table, options, watcher)`, and is imported on first use."""
     options: frozenset[str]
     regresses: bool = False
+    is_fuzzy: bool = False
+    """It gives a `FuzzyModel`, not a `TreeModel`."""
 
-    def fit(self, table: Table, options: Options, watcher: Watcher | None = None) -> TreeModel:
+    @property
+    def sets_identifiers_aside(self) -> bool:
+        """The classic crisp learners stay true to their papers, and use what they are given."""
+        return self.name == "tree" or self.is_fuzzy
+
+    def fit(self, table: Table, options: Options, watcher: Watcher | None = None) -> Any:
         self.check(table, options)
         return import_module(self.module).fit(table, options, watcher or Watcher())
 
@@ -61,8 +72,31 @@ LEARNERS = {
             _EVERYWHERE | {"criterion", "min_gain", "cv"},
             regresses=True,
         ),
+        Learner(
+            "fuzzy",
+            "The tuned fuzzy tree",
+            "glasswood.learn.fuzzy.tuned",
+            _EVERYWHERE | {"cv"},
+            regresses=True,
+            is_fuzzy=True,
+        ),
+        Learner(
+            "fuzzy-id3",
+            "Fuzzy ID3",
+            "glasswood.learn.fuzzy.id3",
+            _FUZZY | {"intersection", "min_gain"},
+            is_fuzzy=True,
+        ),
+        Learner(
+            "min-ambiguity",
+            "Minimum ambiguity",
+            "glasswood.learn.fuzzy.min_ambiguity",
+            _FUZZY | {"alpha", "truth_weights"},
+            is_fuzzy=True,
+        ),
     )
 }
+CRISP_LEARNERS = {name: learner for name, learner in LEARNERS.items() if not learner.is_fuzzy}
 
 
 def learner_named(name: str) -> Learner:

@@ -14,9 +14,11 @@ import msgspec
 from glasswood.data.atomic import atomic_writer
 from glasswood.data.schema import Schema
 from glasswood.errors import ModelFileError
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.model import Model
 from glasswood.models.results import Record
 from glasswood.models.rule_model import RuleModel
+from glasswood.models.stored.fuzzy import StoredFuzzy, restored_fuzzy, stored_fuzzy
 from glasswood.models.stored.records import check_schema, plain, restored_costs, restored_training
 from glasswood.models.stored.rules import StoredRules, restored_rules, stored_rules
 from glasswood.models.stored.terms import Terms
@@ -27,7 +29,7 @@ from glasswood.models.wording import visible
 FORMAT = "glasswood-model"
 VERSION = 1
 
-Body = StoredTree | StoredRules
+Body = StoredTree | StoredRules | StoredFuzzy
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _UNREADABLE = (msgspec.MsgspecError, UnicodeError, RecursionError)
@@ -111,6 +113,8 @@ def _stored(model: Model) -> _File:
         body = stored_tree(terms, model.tree)
     elif isinstance(model, RuleModel):
         body = stored_rules(terms, model.ordered_rules)
+    elif isinstance(model, FuzzyModel):
+        body = stored_fuzzy(terms, model)
     else:
         raise ModelFileError(f"the file has no form for a {type(model).__name__}")
     return _File(
@@ -136,6 +140,8 @@ def _restored(content: bytes) -> Model:
     terms = Terms(file.schema)
     if isinstance(file.model, StoredTree):
         return TreeModel(tree=restored_tree(terms, file.model), **shared)
+    if isinstance(file.model, StoredFuzzy):
+        return FuzzyModel(**restored_fuzzy(terms, file.model), **shared)
     return RuleModel(ordered_rules=restored_rules(terms, file.model), **shared)
 
 

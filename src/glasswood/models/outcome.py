@@ -15,6 +15,7 @@ from glasswood.models.tree import MEAN, VARIANCE
 from glasswood.models.wording import count_text, label_text, percent, rough_number
 
 if TYPE_CHECKING:
+    from glasswood.models.fuzzy.model import FuzzyModel
     from glasswood.models.tree_model import TreeModel
 
 THIN_BELOW = 10
@@ -103,7 +104,7 @@ def describe(
     )
 
 
-def node_outcome(model: TreeModel, node: int) -> Outcome:
+def node_outcome(model: TreeModel | FuzzyModel, node: int) -> Outcome:
     tree = model.tree
     return describe(model, tree.stats[node], tree.value[node], tree.weight[node], tree.weight[0])
 

@@ -8,6 +8,10 @@ import numpy as np
 from rich.cells import cell_len
 
 from glasswood.models.conditions import branch_conditions
+from glasswood.models.fuzzy import wording as fuzzy_wording
+from glasswood.models.fuzzy.model import FuzzyModel
+from glasswood.models.fuzzy.notes import closing_lines
+from glasswood.models.fuzzy.rules import ReadableFuzzyRule
 from glasswood.models.model import Model
 from glasswood.models.outcome import MARK_MEANINGS, Outcome, marks, node_outcome
 from glasswood.models.rules import ReadableRule
@@ -23,13 +27,15 @@ _WIDEST_BRANCH = 64
 """After a longer branch, the figures go on a line of their own."""
 _LINES_AROUND_TREE = 5
 
+Drawable = TreeModel | FuzzyModel
+
 
 def tree_text(model: Model, max_lines: int | None = None) -> str:
     """The tree, with each node's number and each leaf's figures. A rule list gives its rules.
 
     Past `max_lines`, the subtrees with the fewest rows are folded into one line each.
     """
-    if not isinstance(model, TreeModel):
+    if not isinstance(model, Drawable) or (isinstance(model, FuzzyModel) and model.simplified):
         return rules_text(model, max_lines)
     tree = model.tree
     room = None if max_lines is None else max(2, max_lines - _LINES_AROUND_TREE)
@@ -45,19 +51,23 @@ def tree_text(model: Model, max_lines: int | None = None) -> str:
     if room and (len(lines) > room + 1 or opened.sum() < tree.n_nodes - tree.n_leaves):
         lines = lines[: room + 1]
         notes.insert(0, f"This is the top of a tree of {tree.n_leaves:,} leaves.")
-    return "\n".join([*lines, *([""] if notes else []), *notes])
+    if isinstance(model, FuzzyModel):
+        notes = [*notes, *[""] * bool(notes), *closing_lines(model)][:max_lines]
+    return "\n".join([*lines, *([""] if notes else []), *notes]).rstrip("\n")
 
 
 def rules_text(model: Model, max_lines: int | None = None) -> str:
     """If-then rules that give the model's answer for every row, with their support and confidence."""
     rules = model.rules()
     lines = []
-    if not isinstance(model, TreeModel) and len(rules) > 1:
+    if not isinstance(model, Drawable) and len(rules) > 1:
         lines += ["The first rule that applies decides.", ""]
     for rule in rules:
         lines += [*_rule_lines(rule), ""]
     if isinstance(model, TreeModel) and (strays := stray_lines(model)):
         lines += [*strays, ""]
+    if isinstance(model, FuzzyModel):
+        lines += closing_lines(model)
     lines += _legend(rule.outcome for rule in rules)
     if max_lines is not None and len(lines) > max_lines:
         between_rules = [place + 1 for place, line in enumerate(lines[: max(0, max_lines - 1)]) if not line]
@@ -67,9 +77,10 @@ def rules_text(model: Model, max_lines: int | None = None) -> str:
 
 def _rule_lines(rule: ReadableRule) -> Iterator[str]:
     yield f"Rule {rule.number}  ({rule.evidence})"
-    for place, condition in enumerate(rule.conditions):
-        yield f"  {' and' if place else '  if'} {condition_text(rule.model.schema, condition)}"
-    yield f"  then {rule.conclusion}" if rule.conditions else f"  {rule.text}"
+    for place, condition in enumerate(rule.condition_texts):
+        yield f"  {' and' if place else '  if'} {condition}"
+    spread = f"  ({rule.spread})" if isinstance(rule, ReadableFuzzyRule) and rule.spread else ""
+    yield f"  then {rule.conclusion}{spread}" if rule.conditions else f"  {rule.text}"
 
 
 def _legend(outcomes: Iterable[Outcome]) -> list[str]:
@@ -94,7 +105,15 @@ def _opened(tree: Tree, room: int | None) -> np.ndarray:
     return opened
 
 
-def _branches(model: TreeModel, opened: np.ndarray) -> Iterator[tuple[int, str, str, bool]]:
+def _edge_texts(model: Drawable, node: int) -> list[str]:
+    if isinstance(model, TreeModel):
+        conditions = branch_conditions(model.tree, node)
+        return [condition_text(model.schema, one, _CATEGORIES_NAMED) for one in conditions]
+    edges = (model.edges[child] for child in model.tree.children(node))
+    return [fuzzy_wording.condition_text(model.schema, one, _CATEGORIES_NAMED) for one in edges if one]
+
+
+def _branches(model: Drawable, opened: np.ndarray) -> Iterator[tuple[int, str, str, bool]]:
     """In reading order: a node, its branch as drawn, the guides below it, and whether it ends the drawing."""
     tree = model.tree
     sections = deque([0])
@@ -110,16 +129,16 @@ def _branches(model: TreeModel, opened: np.ndarray) -> Iterator[tuple[int, str, 
             yield node, branch, guides, not opened[node]
             if opened[node]:
                 children = tree.children(node)
-                for child, condition in zip(children[::-1], branch_conditions(tree, node)[::-1], strict=True):
+                for child, text in zip(children[::-1], _edge_texts(model, node)[::-1], strict=True):
                     joint, below = ("└─ ", "   ") if child == children[-1] else ("├─ ", "│  ")
-                    text = condition_text(model.schema, condition, _CATEGORIES_NAMED)
                     pending.append((child, guides + joint + text, guides + below))
 
 
-def _tree_lines(model: TreeModel, opened: np.ndarray) -> tuple[list[str], list[Outcome]]:
+def _tree_lines(model: Drawable, opened: np.ndarray) -> tuple[list[str], list[Outcome]]:
     tree, target = model.tree, model.schema.target
     n_leaves = tree.summed_upward((tree.n_children == 0).astype(np.int64))
-    spread = "share" if target.is_classification else "± sd"
+    is_fuzzy = isinstance(model, FuzzyModel)
+    spread = ("truth" if is_fuzzy else "share") if target.is_classification else "± sd"
     rows = [["node", "", f"  {visible(target.name)}", spread, "rows", ""]]
     outcomes = []
     for node, branch, guides, is_end in _branches(model, opened):
@@ -132,7 +151,8 @@ def _tree_lines(model: TreeModel, opened: np.ndarray) -> tuple[list[str], list[O
         else:
             outcomes.append(outcome)
             answer = f"→ {outcome.prediction_text}"
-            figures = [answer, _spread_text(outcome), count_text(outcome.support), ", ".join(marks(outcome))]
+            figures = [answer, _spread_text(outcome, is_fuzzy), count_text(outcome.support)]
+            figures.append(", ".join(marks(outcome)))
         if cell_len(branch) > _WIDEST_BRANCH:
             rows += [[str(node), branch, "", "", "", ""], ["", guides, *figures]]
         else:
@@ -140,7 +160,9 @@ def _tree_lines(model: TreeModel, opened: np.ndarray) -> tuple[list[str], list[O
     return _aligned(rows), outcomes
 
 
-def _spread_text(outcome: Outcome) -> str:
+def _spread_text(outcome: Outcome, is_fuzzy: bool) -> str:
+    if is_fuzzy and outcome.confidence is not None:
+        return fuzzy_wording.degree_text(outcome.confidence)
     if outcome.deviation is not None and outcome.support:
         return rough_number(outcome.deviation, 3)
     return "" if outcome.confidence is None else percent(outcome.confidence)

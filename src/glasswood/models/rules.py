@@ -11,7 +11,7 @@ from glasswood.models.conditions import Condition, Interval, branch_conditions, 
 from glasswood.models.model import Model
 from glasswood.models.outcome import Outcome, describe, marks, support_text
 from glasswood.models.tree import Tree
-from glasswood.models.wording import conditions_text, visible
+from glasswood.models.wording import condition_text, visible
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +61,15 @@ class ReadableRule(Rule):
         return "; ".join([support_text(self.outcome), *marks(self.outcome)])
 
     @property
+    def condition_texts(self) -> list[str]:
+        return [condition_text(self.model.schema, condition) for condition in self.conditions]
+
+    @property
     def text(self) -> str:
         """Such as `if outlook is sunny and humidity > 75 then play = no`."""
         if not self.conditions:
             return f"{'always' if self.number == 1 else 'otherwise'} {self.conclusion}"
-        return f"if {conditions_text(self.model.schema, self.conditions)} then {self.conclusion}"
+        return f"if {' and '.join(self.condition_texts)} then {self.conclusion}"
 
     def __repr__(self) -> str:
         return f"Rule {self.number}: {self.text} ({self.evidence})"

@@ -56,8 +56,10 @@ def show(
 def _simplified(model: "Model", reading: Reading, data: str, test: str | None) -> "Model":
     from glasswood.learn.options import Watcher
     from glasswood.learn.procedure.revising import as_tree, rules_from
+    from glasswood.models.fuzzy.model import FuzzyModel
 
-    tree, task = as_tree(model, "simplified"), Task("Simplifying and scoring")
+    tree = model if isinstance(model, FuzzyModel) else as_tree(model, "simplified")
+    task = Task("Simplifying and scoring")
     source, held_out = reading.read_for(model, data), None if test is None else reading.read_for(model, test)
     notes: list[str] = []
     rules = task.run(rules_from, tree, source, held_out, notes, Watcher(task.report))
@@ -66,16 +68,17 @@ def _simplified(model: "Model", reading: Reading, data: str, test: str | None) -
 
 
 def _rules_as_data(model: "Model") -> list[dict[str, Any]]:
-    from glasswood.models.wording import condition_text
+    from glasswood.models.fuzzy.rules import FuzzyRule
 
     return [
         {
             "number": rule.number,
             "node": rule.node,
-            "conditions": [condition_text(model.schema, condition) for condition in rule.conditions],
+            "conditions": rule.condition_texts,
             "prediction": rule.prediction,
             "support": rule.support,
             "confidence": rule.confidence,
+            **({"truth": rule.truth} if isinstance(rule, FuzzyRule) and len(model.classes) else {}),
         }
         for rule in model.rules()
     ]

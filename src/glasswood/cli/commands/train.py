@@ -27,7 +27,12 @@ def train(
     learning: Learning,
     reading: Reading,
     target: Annotated[str, typer.Option(metavar="COL", help="The column to predict.", show_default=False)],
-    learner: Annotated[str, typer.Option("--model", metavar="NAME", help="tree, id3, c45 or cart.")] = "tree",
+    learner: Annotated[
+        str,
+        typer.Option(
+            "--model", metavar="NAME", help="tree, id3, c45, cart, fuzzy, fuzzy-id3 or min-ambiguity."
+        ),
+    ] = "tree",
     output: Annotated[str | None, output_flag("Save the model as JSON.")] = None,
     report: Annotated[str | None, typer.Option(metavar="FILE", help="Write an HTML report.")] = None,
     include_rows: IncludeRows = False,
@@ -50,7 +55,7 @@ def train(
 ) -> None:
     """Learn a tree from a table, check the data, and score the result honestly."""
     share = None if test is None else _share(test)
-    check_outputs([output, report], [data, test if share is None else None])
+    check_outputs([output, report], [data, learning.terms, test if share is None else None])
 
     from glasswood.cli.printing.data import print_data, print_findings
     from glasswood.cli.printing.models import model_as_data, print_model, print_results
@@ -81,6 +86,9 @@ def train(
         if watcher.steps is not None:
             print_steps(model, watcher.steps)
         print_model(model, output)
+        for note in model.training.notes[len(planned.notes) :]:
+            if note != planned.trial.obstacle:
+                terminal.paragraph(note)
         if planned.trial.obstacle:
             terminal.heading("Score")
             terminal.paragraph(planned.trial.obstacle)

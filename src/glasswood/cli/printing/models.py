@@ -11,6 +11,7 @@ from glasswood.cli.terminal import block, heading, paragraph, say
 from glasswood.data.origin import counted
 from glasswood.evaluate.classes import class_figures
 from glasswood.evaluate.wording import stability_sentence
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.model import Model
 from glasswood.models.outline import tree_text
 from glasswood.models.results import Evaluation
@@ -28,7 +29,7 @@ def print_model(model: Model, saved_as: str | None, *, first: bool = False) -> N
     block(text)
     remarks = []
     # Laying out the whole of a large tree just to learn that it is long would take seconds.
-    is_large = isinstance(model, TreeModel) and model.n_nodes > _LINES_OF_A_PAGE
+    is_large = (tree := _tree_of(model)) and tree.n_nodes > _LINES_OF_A_PAGE
     if is_large or text != tree_text(model):
         saving = "" if saved_as else "save it with -o model.json and "
         remarks.append(
@@ -53,15 +54,22 @@ def print_results(model: Model) -> None:
 
 
 def size_text(model: Model) -> str:
-    if isinstance(model, TreeModel):
-        return f"Tree: {model.n_leaves:,} {'leaf' if model.n_leaves == 1 else 'leaves'}, depth {model.depth}"
+    if tree := _tree_of(model):
+        kind = "Tree" if isinstance(tree, TreeModel) else "Fuzzy tree"
+        return f"{kind}: {tree.n_leaves:,} {'leaf' if tree.n_leaves == 1 else 'leaves'}, depth {tree.depth}"
     return f"Rules: {counted(len(model.rules()), 'rule')}, simplified from a tree"
+
+
+def _tree_of(model: Model) -> TreeModel | FuzzyModel | None:
+    if isinstance(model, FuzzyModel):
+        return None if model.simplified else model
+    return model if isinstance(model, TreeModel) else None
 
 
 def model_as_data(model: Model) -> dict[str, Any]:
     """Every field is present, unlike in the model file, and rows count from 1."""
     training, target = model.training, model.schema.target
-    tree = model if isinstance(model, TreeModel) else None
+    tree = _tree_of(model)
     return {
         **msgspec.structs.asdict(training),
         "target": {"name": target.name, "task": target.task, "classes": target.classes},

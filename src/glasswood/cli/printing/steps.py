@@ -15,8 +15,13 @@ from glasswood.models.wording import conditions_text, count_text, key_text, labe
 _IMPURITIES = {"entropy": "entropy", "gini": "Gini", "squared_error": "variance"}
 
 
-def print_steps(model: Model, steps: Sequence[Step]) -> None:
+def print_steps(model: Model, steps: Sequence[Any]) -> None:
     schema = model.schema
+    if steps and not isinstance(steps[0], Step):
+        from glasswood.cli.printing.fuzzy_steps import print_fuzzy_steps
+
+        print_fuzzy_steps(schema, steps)
+        return
     heading("Steps, before any pruning")
     if model.costs is not None:
         paragraph("Here each row is weighted by the cost of missing its class; the tree has the true counts.")
@@ -33,7 +38,11 @@ def print_steps(model: Model, steps: Sequence[Step]) -> None:
             grid(rows if schema.target.is_classification else [[*row[:2], row[4]] for row in rows], (0, 4))
 
 
-def steps_as_data(schema: Schema, steps: Sequence[Step]) -> list[dict[str, Any]]:
+def steps_as_data(schema: Schema, steps: Sequence[Any]) -> list[dict[str, Any]]:
+    if steps and not isinstance(steps[0], Step):
+        from glasswood.cli.printing.fuzzy_steps import fuzzy_steps_as_data
+
+        return fuzzy_steps_as_data(schema, steps)
     return [
         {
             "path": _path_text(schema, step),

@@ -73,7 +73,7 @@ def fitter(
     return fit
 
 
-def simplified(tree: TreeModel, table: Table) -> Model:
+def simplified(tree: Model, table: Table) -> Model:
     from glasswood.learn.rules import simplify
 
     return simplify(tree, table)

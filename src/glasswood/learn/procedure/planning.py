@@ -86,15 +86,20 @@ class Plan:
 
 def plan(data: Data, columns: Columns, learner_name: str, scoring: Scoring, seed: int = 0) -> Plan:
     learner, notes = learner_named(learner_name), list(data.notes)
+    data, graded = data.with_strongest_class(columns.target)
     target, roles = data.find_column(columns.target), _roles(data, columns)
     kinds = {data.find_column(name): kind for name, kind in columns.kinds.items()}
     ignore = [*columns.ignore, *([roles["group"]] if "group" in roles else [])]
     whole = data.training_table(
         target, task=columns.task, kinds=kinds, ignore=ignore, weight=roles.get("weight"), notes=notes
     )
+    if graded:
+        whole = graded.in_training(whole)
+        notes.append(
+            f"The classes are the memberships in {quoted(target + '.*')}. A row's strongest counts as true."
+        )
     folding = folding_of(data, whole, roles, kinds, seed, notes)
-    # The other learners stay true to their papers, and use what they are given.
-    if learner.name == DEFAULT_LEARNER:
+    if learner.sets_identifiers_aside:
         whole, findings = set_aside(whole, keep=kinds)
     else:
         findings = flag_identifiers(whole, keep=kinds)
@@ -119,6 +124,7 @@ def folding_of(
     if name is None:
         return Folding(seed)
     name, target = data.find_column(name), table.schema.target
+    data, _ = data.with_strongest_class(target.name)
     kind = "categorical" if "group" in roles else kinds.get(name)
     alone = data.training_table(
         target.name,

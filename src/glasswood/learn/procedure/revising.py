@@ -17,6 +17,7 @@ from glasswood.learn.procedure.sources import Data, labelled_table, score_on
 from glasswood.learn.registry import LEARNERS
 from glasswood.learn.trees.common import recorded_options
 from glasswood.learn.trees.edit import force_split, move_threshold, prune_node, regrow_node
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.model import Model
 from glasswood.models.results import Evaluation
 from glasswood.models.tree_model import TreeModel
@@ -67,6 +68,8 @@ def table_for(model: Model, data: Data, notes: list[str]) -> Table:
 
 
 def as_tree(model: Model, purpose: str) -> TreeModel:
+    if isinstance(model, FuzzyModel):
+        raise OptionError(f"A fuzzy tree cannot be {purpose}. Train it again with other options or terms.")
     if not isinstance(model, TreeModel):
         raise OptionError(f"Only a tree can be {purpose}, and this model is a list of rules. Give its tree.")
     return model
@@ -87,7 +90,7 @@ def edited(
     ), after
 
 
-def rules_from(model: TreeModel, data: Data, test: Data | None, notes: list[str], watcher: Watcher) -> Model:
+def rules_from(model: Model, data: Data, test: Data | None, notes: list[str], watcher: Watcher) -> Model:
     """The tree's simplified rules. Without `test`, they are scored by growing and simplifying in folds.
 
     An edited or imported tree cannot be grown again, so its rules get a score that is not independent.

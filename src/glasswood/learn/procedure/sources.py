@@ -8,7 +8,8 @@ from typing import Any
 from msgspec import structs
 
 from glasswood.data.encode import encode, training_table
-from glasswood.data.inputs import inputs_of
+from glasswood.data.graded import GradedClasses
+from glasswood.data.inputs import Inputs, inputs_of
 from glasswood.data.origin import Origin, find_name, match_name, quoted
 from glasswood.data.read import Source, read_source
 from glasswood.data.schema import Schema
@@ -56,6 +57,16 @@ class InMemory:
             self._frame, schema, y=y, columns=columns, sample_weight=weights, origin=Origin(notes=notes)
         )
 
+    def with_strongest_class(self, target: str) -> "tuple[InMemory, GradedClasses | None]":
+        graded = GradedClasses.named(target, self._inputs, Origin())
+        if graded is None:
+            return self, None
+        names = [name for name in self.columns if name not in graded.columns]
+        cells = [*map(self._series, names), graded.strongest]
+        return InMemory(
+            Inputs(self._inputs.n_rows, len(cells), cells.__getitem__, [*names, graded.name])
+        ), graded
+
     def _series(self, name: str | None) -> Any:
         return None if name is None else self._inputs.column_at(self.columns.index(self.find_column(name)))
 
@@ -84,7 +95,9 @@ def labelled_table(
     if usual_weight is not None and match_name(usual_weight, column_names(data)) is None:
         Origin(data.name, notes=notes).alert(f"There is no {quoted(usual_weight)}, so each row counts once.")
         usual_weight = None
-    return data.encode(schema, columns=columns, with_target=True, weight=usual_weight, notes=notes)
+    data, graded = data.with_strongest_class(schema.target.name)
+    table = data.encode(schema, columns=columns, with_target=True, weight=usual_weight, notes=notes)
+    return graded.under_schema(table) if graded else table
 
 
 def score_on(

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from glasswood.data.encode import encode
+from glasswood.data.graded import GradedClasses
 from glasswood.data.schema import Schema
 from glasswood.data.table import Table
 from glasswood.errors import DataError, OptionError
@@ -16,6 +17,7 @@ from glasswood.learn.rules.select import best_list
 from glasswood.learn.trees.common import with_class_weights
 from glasswood.learn.trees.pessimistic import DEFAULT_CONFIDENCE
 from glasswood.models.conditions import Condition, OneOf, merged
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.model import Model, decide
 from glasswood.models.rule_model import RuleModel
 from glasswood.models.rules import Rule, one_sided, tree_rules
@@ -28,11 +30,16 @@ _MOST_LEAVES_TIMES_ROWS = 2_000_000_000
 """Past this, a sample of the rows chooses the rules, which bounds time and memory."""
 
 
-def simplify(model: Model, table: Any, y: Any = None, *, sample_weight: Any = None) -> RuleModel:
+def simplify(model: Model, table: Any, y: Any = None, *, sample_weight: Any = None) -> Any:
     """A shorter, ordered list of rules that does about as well as a classification tree.
 
-    Give the rows that trained the tree: a `Table`, or a frame or array with its labels `y`.
+    Give the rows that trained the tree: a `Table`, or a frame or array with its labels `y`. The result is
+    a `RuleModel` or, from a fuzzy tree, a `FuzzyModel` with shorter rules.
     """
+    if isinstance(model, FuzzyModel):
+        from glasswood.learn.fuzzy.simplify import simplified_rules
+
+        return simplified_rules(model, _labelled(model, table, y, sample_weight))
     model = _checked(model)
     table = with_class_weights(
         _labelled(model, table, y, sample_weight), model.training.options.get("class_weight")
@@ -69,9 +76,12 @@ def _checked(model: Model) -> TreeModel:
     return model
 
 
-def _labelled(model: TreeModel, table: Any, y: Any, sample_weight: Any) -> Table:
+def _labelled(model: Model, table: Any, y: Any, sample_weight: Any) -> Table:
     if not isinstance(table, Table):
+        graded = GradedClasses.given_as(y)
+        y = graded.strongest if graded else y
         table = encode(table, model.schema, y=y, columns=model.used_columns, sample_weight=sample_weight)
+        table = graded.under_schema(table) if graded else table
     elif y is not None or sample_weight is not None:
         raise OptionError("A Table holds its own labels and weights. Leave out y and sample_weight.")
     if table.y is None or not (table.y >= 0).any():

@@ -102,15 +102,20 @@ def grow_tree(
 
 
 def as_model(learner: str, table: Table, options: Options, tree: Tree, **results: Any) -> TreeModel:
+    training = training_record(learner, table, options, tree.used_columns, **results)
+    return TreeModel(schema=table.schema, training=training, tree=tree)
+
+
+def training_record(
+    learner: str, table: Table, options: Options, used: list[int], **results: Any
+) -> Training:
     chosen = {
         option.name: _plain(value)
         for option in fields(options)
         if (value := getattr(options, option.name)) is not option.default and option.name != "n_jobs"
         if option.name != "cv" or isinstance(value, Integral)
     }
-    scales = measure_scales(table, tree.used_columns)
-    training = Training(learner, table.n_rows, chosen, scales=scales, **results)
-    return TreeModel(schema=table.schema, training=training, tree=tree)
+    return Training(learner, table.n_rows, chosen, scales=measure_scales(table, used), **results)
 
 
 def recorded_options(model: Model) -> Options:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, get_args
 
 import numpy as np
@@ -69,5 +70,5 @@ def _apart(slopes: list[Slope]) -> bool:
     """Whether at any key at most one of the slopes is between 0 and 1."""
     reaches = sorted(sorted((slope.foot, slope.top)) for slope in slopes)
     return all(slope.is_bounded for slope in slopes) and all(
-        before[1] <= after[0] for before, after in zip(reaches, reaches[1:], strict=False)
+        before[1] <= after[0] for before, after in pairwise(reaches)
     )

@@ -9,9 +9,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from glasswood.data.graded import check_memberships
 from glasswood.data.origin import Origin, counted, listed
 from glasswood.data.table import Table
-from glasswood.errors import DataError, OptionError
+from glasswood.errors import OptionError
 from glasswood.models.fuzzy.conditions import Inference, Is, Vocabulary, conjunction, joined
 from glasswood.models.fuzzy.rules import FuzzyRule, ReadableFuzzyRule
 from glasswood.models.fuzzy.terms import Given
@@ -174,7 +175,7 @@ class FuzzyModel(Model):
 
     def unfired(self, degrees: np.ndarray) -> np.ndarray:
         """Which rows of `degrees` get the fallback."""
-        return ~(degrees if self.schema.target.is_classification else degrees[:, 1:]).any(axis=1)
+        return (degrees if self.schema.target.is_classification else degrees[:, 1:]).sum(axis=1) == 0
 
     def announced_values(self, table: Table, n_jobs: int | None = None) -> np.ndarray:
         degrees = self.degrees(table, n_jobs)
@@ -228,15 +229,7 @@ class FuzzyModel(Model):
         """Used columns by rows."""
         keys = table.block(self.used_columns, start, start + self._starts(table).step).T.copy()
         for place in self._given_places:
-            if len(wrong := np.flatnonzero((keys[place] < 0) | (keys[place] > 1))):
-                name, row = (
-                    self.schema.columns[self.used_columns[place]].name,
-                    table.positions[start + wrong[0]],
-                )
-                raise DataError(
-                    f"{name!r} is {keys[place, wrong[0]]:g} in row {row + 1:,}, but it holds memberships, "
-                    "which lie between 0 and 1. Correct the value, or leave it blank."
-                )
+            check_memberships(table, self.used_columns[place], keys[place], start)
         return keys
 
     @cached_property

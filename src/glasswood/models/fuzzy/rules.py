@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from glasswood.models.fuzzy.conditions import Is
-from glasswood.models.fuzzy.wording import conditions_text, degree_text
+from glasswood.models.fuzzy.wording import condition_text, degree_text
 from glasswood.models.model import decide
 from glasswood.models.outcome import marks, rows_text
 from glasswood.models.rules import ReadableRule, Rule
+from glasswood.models.wording import label_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +31,18 @@ class ReadableFuzzyRule(FuzzyRule, ReadableRule):
         return "; ".join([", ".join([*truth, f"support {rows_text(self.weight)}"]), *marks(self.outcome)])
 
     @property
-    def text(self) -> str:
-        if not self.conditions:
-            return f"always {self.conclusion}"
-        return f"if {conditions_text(self.model.schema, self.conditions)} then {self.conclusion}"
+    def condition_texts(self) -> list[str]:
+        return [condition_text(self.model.schema, condition) for condition in self.conditions]
+
+    @property
+    def spread(self) -> str:
+        """All that the rule gives, where that is more than its conclusion: `yes 0.82, no 0.18`."""
+        classes = self.model.schema.target.classes
+        if not classes or getattr(self.model, "conclusion", None) != "shares" or self.value.max() == 1:
+            return ""
+        likeliest_first = (-self.value).argsort(kind="stable")
+        shares = [f"{label_text(classes[at])} {self.value[at]:.2f}" for at in likeliest_first]
+        n_shown = int((self.value >= 0.005).sum())
+        return ", ".join(shares[:n_shown]) if n_shown > 1 else ""
 
     __repr__ = ReadableRule.__repr__

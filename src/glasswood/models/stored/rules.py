@@ -57,7 +57,7 @@ def stored_rules(terms: Terms, rules: Sequence[Rule]) -> StoredRules:
         [
             StoredRule(
                 int(rule.number),
-                [_stored(terms, condition) for condition in rule.conditions],
+                [stored_condition(terms, condition) for condition in rule.conditions],
                 None if rule.node is None else int(rule.node),
                 **outcome,
             )
@@ -66,7 +66,7 @@ def stored_rules(terms: Terms, rules: Sequence[Rule]) -> StoredRules:
     )
 
 
-def _stored(terms: Terms, condition: Condition) -> StoredCondition:
+def stored_condition(terms: Terms, condition: Condition) -> StoredCondition:
     column, blank = terms.schema.columns[condition.column], bool(condition.blank)
     if isinstance(condition, Interval):
         low, high = (
@@ -87,14 +87,14 @@ def restored_rules(terms: Terms, stored: StoredRules) -> tuple[Rule, ...]:
         stored.rules, *outcome_arrays(terms.schema, stored.rules), strict=True
     ):
         try:
-            conditions = tuple(_restored(terms, condition) for condition in rule.conditions)
+            conditions = tuple(restored_condition(terms, condition) for condition in rule.conditions)
         except ModelFileError as error:
             raise ModelFileError(f"in rule {rule.number}, {error}") from None
         rules.append(Rule(rule.number, conditions, stats, value, float(weight), rule.node))
     return tuple(rules)
 
 
-def _restored(terms: Terms, stored: StoredCondition) -> Condition:
+def restored_condition(terms: Terms, stored: StoredCondition) -> Condition:
     position, column = terms.column(stored.column)
     if isinstance(stored, Range):
         bounds = (stored.above, stored.at_most)

@@ -87,7 +87,7 @@ def _branch_word(branch: int) -> Any:
 
 def restored_tree(terms: Terms, stored: StoredTree) -> Tree:
     nodes = stored.nodes
-    _check_shape(nodes)
+    check_shape(nodes)
     tests = []
     routes: list[tuple[int, int]] = []
     for node in nodes:
@@ -108,7 +108,7 @@ def restored_tree(terms: Terms, stored: StoredTree) -> Tree:
     return tree
 
 
-def _check_shape(nodes: list[StoredNode]) -> None:
+def check_shape(nodes: list[Any]) -> None:
     """Every node but the root has one parent, which comes before it. So no walk leaves the list or loops."""
     require(nodes, "the tree has no nodes")
     next_child = 1

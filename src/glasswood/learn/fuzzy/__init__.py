@@ -1,0 +1,1 @@
+"""Fuzzy trees: from columns to terms, and from terms to a tree."""
