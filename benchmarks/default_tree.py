@@ -1,4 +1,4 @@
-"""The default tree's accuracy, size and time beside its peers: `python benchmarks/default_tree.py [SECTION...]`."""
+"""The default tree beside its peers: `python benchmarks/default_tree.py [SECTION...]`."""
 
 import sys
 import time

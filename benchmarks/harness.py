@@ -37,7 +37,7 @@ def generated(n_rows, n_classes, seed=0):
 
 
 def best_time(work, seconds=1.0):
-    """The least time of as many runs as fit in so many seconds, and the result. A quick first run is a warm-up."""
+    """The least time of as many runs as fit in so many seconds, and the result."""
     times = []
     while sum(times) < seconds or (len(times) < 3 and min(times) < seconds):
         gc.collect() if not times or times[-1] > 0.05 else None

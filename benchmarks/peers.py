@@ -76,7 +76,7 @@ def ydf(X, y, depth, threads, defaults=False):
 
 
 def lightgbm(X, y, depth, threads):
-    """One regression tree on the class number: its quickest single tree, though only for 2 classes a good one."""
+    """One regression tree on the class number: its quickest, though a good one only for 2 classes."""
     import lightgbm
 
     options = {"objective": "l2", "learning_rate": 1, "min_data_in_leaf": 1, "verbose": -1}
@@ -100,10 +100,19 @@ def onedal(X, y, depth, threads):
 
     daal4py.daalinit(threads)
     n_classes = int(y.max()) + 1
-    model = daal4py.decision_forest_classification_training(
-        n_classes, method="hist", nTrees=1, featuresPerNode=X.shape[1], maxTreeDepth=depth or 0, bootstrap=False,
-        minBinSize=1,
-    ).compute(X, y[:, None].astype(float)).model  # fmt: skip
+    model = (
+        daal4py.decision_forest_classification_training(
+            n_classes,
+            method="hist",
+            nTrees=1,
+            featuresPerNode=X.shape[1],
+            maxTreeDepth=depth or 0,
+            bootstrap=False,
+            minBinSize=1,
+        )
+        .compute(X, y[:, None].astype(float))
+        .model
+    )
     predictor = daal4py.decision_forest_classification_prediction(n_classes)
     return (
         lambda rows: predictor.compute(rows, model).prediction.ravel(),

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from glasswood.estimators.trees import TreeClassifier as TreeClassifier
     from glasswood.estimators.trees import TreeRegressor as TreeRegressor
     from glasswood.explain import reason_columns as reason_columns
-    from glasswood.learn.rules import simplify as simplify
     from glasswood.learn.procedure import edit as edit
     from glasswood.learn.procedure import score as score
     from glasswood.learn.procedure import train as train
+    from glasswood.learn.rules import simplify as simplify
     from glasswood.models.file import load as load
     from glasswood.models.from_sklearn import from_sklearn as from_sklearn
 

@@ -15,8 +15,14 @@ from typing import Any, TypeVar, cast
 from numba import njit
 from numba.core.caching import FunctionCache
 from numba.core.types import unliteral
+from numba.cpython.unsafe import numbers
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+Int = Any
+"""An integer of any width. Kernels index with unsigned ones, which spares the check for a negative."""
+
+trailing_zeros: Any = numbers.trailing_zeros
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
@@ -59,7 +65,7 @@ def kernel(function: Function) -> Function:
 
 
 def _callee(function: Function, **options: Any) -> Function:
-    dispatcher: Any = njit(**_OPTIONS, **options, no_cpython_wrapper=True)(function)
+    dispatcher: Any = njit(**_OPTIONS | options | {"no_cpython_wrapper": True})(function)
     resolve = dispatcher.get_call_template
     # Numba would compile a callee once more for each constant that is passed to it.
     dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)

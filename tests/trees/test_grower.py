@@ -87,7 +87,11 @@ def test_a_weight_is_that_many_copies(seed, learner, max_leaves):
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_threads_do_not_change_the_tree(learner):
     table = random_table(1, 3, n_rows=60_000)
-    table.y[:] = np.where(table.column(0) * (table.column(2) - 1) > 0, table.column(1) > 0, table.y)
+    table.y[:] = np.where(
+        table.column(0) * (table.column(2) - 1) > 0,
+        (table.column(1) > 0) * 1 + (table.column(0) > 1),
+        table.y,
+    )
     alone, together = (LEARNERS[learner].fit(table, Options(n_jobs=n)).tree for n in (1, 4))
     assert alone.n_leaves > 3
     assert_same_tree(alone, together)

@@ -33,7 +33,8 @@ class Estimator(BaseEstimator):
 
     def _keep(self, parameters: dict[str, Any]) -> None:
         """scikit-learn reads the parameters' names from `__init__`, and their values from attributes."""
-        vars(self).update((name, value) for name, value in parameters.items() if name != "self")
+        for name in parameters.keys() - {"self"}:
+            setattr(self, name, parameters[name])
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from an array, frame or sparse matrix. Text categories and blanks are taken as they are."""
@@ -42,7 +43,7 @@ class Estimator(BaseEstimator):
         if len(getattr(y, "shape", ())) == 2 and y.shape[1] == 1:
             message = "A column-vector y was passed when a 1d array was expected. Its one column is used."
             warnings.warn(message, DataConversionWarning, stacklevel=2)
-        settings = {name: getattr(self, name) for name in _parameter_names(type(self))}
+        settings = {name: getattr(self, name) for name in _parameter_names(self.__class__)}
         notes: list[str] = []
         table = training_table(
             X,
@@ -70,9 +71,10 @@ class Estimator(BaseEstimator):
         self.n_features_in_ = (
             len(names) if names else np.shape(X)[1] if hasattr(X, "shape") else len(table.schema.columns)
         )
-        vars(self).pop("feature_names_in_", None)
         if names and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -125,7 +127,7 @@ class Regressor(RegressorMixin, Estimator):
 
 
 @cache
-def _parameter_names(estimator: type[Estimator]) -> list[str]:
+def _parameter_names(estimator: Any) -> list[str]:
     """`get_params` inspects the signature on every call, which a small fit would notice."""
     return list(inspect.signature(estimator).parameters)
 

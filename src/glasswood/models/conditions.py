@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -99,6 +100,5 @@ def path_conditions(tree: Tree, node: int) -> tuple[Condition, ...]:
     """The merged conditions that lead from the root to a node."""
     path = tree.path_to(node)
     return merged(
-        branch_conditions(tree, parent)[child - tree.first_child[parent]]
-        for parent, child in zip(path, path[1:], strict=False)
+        branch_conditions(tree, parent)[child - tree.first_child[parent]] for parent, child in pairwise(path)
     )

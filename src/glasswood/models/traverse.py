@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from glasswood.data.table import Table
-from glasswood.jit import inlined, kernel
+from glasswood.jit import Int, inlined, kernel
 from glasswood.models.tree import BLEND, Tree, runs
 from glasswood.threads import map_in_threads, thread_count
 
@@ -44,7 +44,7 @@ class Arrivals(NamedTuple):
 
 
 @inlined
-def branch_of(tests: Tests, node: int, key: float) -> int:
+def branch_of(tests: Tests, node: Int, key: float) -> int:
     """The branch that a key takes at an inner node, or STOP or BLEND."""
     threshold = tests.threshold[node]
     if key == key and threshold == threshold:
@@ -163,7 +163,7 @@ class Walker:
         return map_in_threads(walk, range(0, table.n_rows, step), thread_count(n_jobs, 8 * table.n_rows))
 
     def ends_from(self, keys: np.ndarray, nodes: np.ndarray) -> np.ndarray:
-        """Where rows end that start at these nodes, in a tree with no BLEND. `keys` holds the used columns."""
+        """Where rows end that start at these nodes, given their used columns. No row may meet a BLEND."""
         nodes = nodes.astype(np.int64)
         self._walk(keys[:], self._place_among_used, np.arange(len(keys)), nodes)
         return nodes

@@ -31,8 +31,8 @@ class Tree:
     - a blank takes branch `blank`, which may be STOP or BLEND;
     - with a `threshold`, `key <= threshold` takes branch 0 and a larger key branch 1. A threshold of infinity
       on any kind of column is the test "is blank";
-    - with NaN for a threshold, a category listed in the node's routes takes the branch beside it, and any other,
-      seen in training or not, takes branch `other`, which may be STOP.
+    - with NaN for a threshold, a category listed in the node's routes takes the branch beside it, and
+      any other, seen in training or not, takes branch `other`, which may be STOP.
     """
 
     n_children: np.ndarray
@@ -91,7 +91,7 @@ class Tree:
 
     @cached_property
     def families(self) -> list[tuple[np.ndarray, slice, np.ndarray]]:
-        """From the bottom up: a level's inner nodes, the level below, and where each one's children start in it."""
+        """Bottom up: a level's inner nodes, the level below, and where each one's children start in it."""
         inner = np.flatnonzero(self.n_children)
         groups = np.split(inner, np.searchsorted(inner, [level.start for level in self.levels[1:]]))
         pairs = zip(groups, self.levels[1:], strict=False)
@@ -110,7 +110,7 @@ class Tree:
 
     @cached_property
     def used_columns(self) -> list[int]:
-        return sorted(set(self.column.tolist()) - {-1})
+        return np.flatnonzero(np.bincount(self.column + 1)[1:]).tolist()
 
     @cached_property
     def preorder(self) -> list[int]:
@@ -153,12 +153,15 @@ class Tree:
         return totals
 
     def gather(self, nodes: np.ndarray, as_leaf: np.ndarray) -> Tree:
-        """The tree of these nodes, given in its breadth-first order, those marked in `as_leaf` losing their test."""
+        """The tree of these nodes, given in its breadth-first order. Those in `as_leaf` lose their test."""
         arrays = {
-            f.name: getattr(self, f.name)[nodes] for f in fields(self) if not f.name.startswith("route_")
+            f.name: getattr(self, f.name).take(nodes, axis=0)
+            for f in fields(self)
+            if not f.name.startswith("route_")
         }
+        cut = np.flatnonzero(as_leaf & (arrays["column"] >= 0))
         for name, at_leaf in _LEAF.items():
-            arrays[name][as_leaf] = at_leaf
+            arrays[name][cut] = at_leaf
         routes = runs(self.first_route[nodes], arrays["n_routes"])
         return Tree(
             **arrays, route_category=self.route_category[routes], route_branch=self.route_branch[routes]

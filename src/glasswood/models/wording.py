@@ -66,7 +66,7 @@ def listing(items: list[str], joint: str = "or", limit: int | None = None) -> st
 def edge_text(schema: Schema, condition: Condition, limit: int | None = None, *, blanks: bool = False) -> str:
     """A condition without its column's name, such as `≤ 30` or `red or blue`.
 
-    At most `limit` categories are named. "or blank" appears where training had blanks, or `blanks` asks for it.
+    At most `limit` categories are named. "or blank" appears where training had blanks, or with `blanks`.
     """
     column = schema.columns[condition.column]
     if isinstance(condition, Interval):

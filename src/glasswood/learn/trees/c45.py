@@ -12,6 +12,7 @@ from glasswood.learn.trees.common import as_model, grow_tree, limited, with_clas
 from glasswood.learn.trees.grower.choose import J48_TOLERANCE
 from glasswood.learn.trees.grower.presort import Presorted, presort
 from glasswood.learn.trees.grower.recipe import ENTROPY, Recipe
+from glasswood.learn.trees.grower.thresholds import by_column
 from glasswood.learn.trees.pessimistic import DEFAULT_CONFIDENCE
 from glasswood.learn.trees.pruning import error_based
 from glasswood.learn.trees.pruning.reduced_error import grow_and_prune
@@ -68,8 +69,8 @@ class _Ladders:
         with np.errstate(invalid="ignore"):
             thresholds = np.fmax(low / 2 + high / 2 + np.fmin(J48_TOLERANCE, (high / 2 - low / 2) / 1e3), low)
         thresholds = np.minimum(thresholds, np.nextafter(high, -np.inf))
-        for index in set(column.tolist()):
-            own, ladder = column == index, self[index]
+        for index, own in by_column(column):
+            ladder = self[index]
             thresholds[own] = ladder[np.searchsorted(ladder, thresholds[own], side="right") - 1]
         return np.maximum(thresholds, -np.finfo(float).max)
 

@@ -24,10 +24,17 @@ from glasswood.models.tree import Tree
 from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import listing
 
+_LEAST_VALUES = (
+    ("max_leaves", Integral, 1),
+    ("max_depth", Integral, 0),
+    ("random_state", Integral, 0),
+    ("min_leaf", Real, 0),
+    ("min_gain", Real, 0),
+)
+
 
 def check_limits(options: Options) -> None:
-    for name, kind, least in (("max_leaves", Integral, 1), ("max_depth", Integral, 0), ("random_state", Integral, 0),
-                              ("min_leaf", Real, 0), ("min_gain", Real, 0)):  # fmt: skip
+    for name, kind, least in _LEAST_VALUES:
         value = getattr(options, name)
         if value is not None and not (isinstance(value, kind) and float(value) >= least):
             noun = "a whole number" if kind is Integral else "a number"

@@ -66,7 +66,7 @@ def force_split(
     threshold: Any = None,
     categories: Sequence[Any] | None = None,
 ) -> TreeModel:
-    """Test a column at a node, at its best unless told how. If the node had a subtree, both sides grow again."""
+    """Test a column at a node, at its best unless told how. A subtree there grows again on both sides."""
     _check_node(model, node)
     index = find_name(column, [own.name for own in model.schema.columns], Origin())
     rows = _rows_at(model.tree, table, node)

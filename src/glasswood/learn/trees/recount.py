@@ -12,7 +12,7 @@ from glasswood.models.tree import MEAN, Tree
 
 
 def recounted(tree: Tree, table: Table) -> Tree:
-    """The same tests, with this table's statistics, gains and plain predictions. An empty node follows its parent."""
+    """The same tests with this table's statistics, gains and predictions; an empty node has its parent's."""
     rows, nodes, shares = Walker(tree).arrivals(table)
     weights, y = table.row_weights[rows] * (1.0 if shares is None else shares), table.targets[rows]
     if table.schema.target.is_classification:

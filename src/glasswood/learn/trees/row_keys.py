@@ -3,7 +3,7 @@
 import numpy as np
 
 from glasswood.data.table import Table
-from glasswood.jit import inlined
+from glasswood.jit import Int, inlined
 
 RowKeys = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -17,7 +17,7 @@ def keys_by_row(table: Table, used: list[int]) -> RowKeys:
 
 
 @inlined
-def key_at(keys: RowKeys, row: int, column: int) -> float:
+def key_at(keys: RowKeys, row: Int, column: int) -> float:
     values, starts, columns = keys
     if not len(starts):
         return values[np.uint64(row * columns[0] + column)]

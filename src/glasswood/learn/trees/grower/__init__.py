@@ -1,1 +1,1 @@
-"""The one grower. `presort` lays a table out, `driver.grow` runs the kernels on it, `assemble` makes the tree."""
+"""The one grower: `presort` lays a table out, `driver` runs the kernels, `assemble` makes the tree."""

@@ -7,7 +7,7 @@ import numpy as np
 from glasswood.jit import kernel
 from glasswood.learn.trees.grower.presort import Presorted
 from glasswood.learn.trees.grower.state import Output
-from glasswood.learn.trees.grower.thresholds import MIDPOINT_DIGITS, thresholds_between
+from glasswood.learn.trees.grower.thresholds import MIDPOINT_DIGITS, by_column, thresholds_between
 from glasswood.models.tree import MEAN, Tree
 
 Placement = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -18,24 +18,18 @@ def thresholds_of(tests: np.ndarray, data: Presorted, place: Placement | None = 
     """`Tree.threshold` for nodes or candidates."""
     table, columns = data.table, data.layout.columns
     thresholds = np.where(tests["high"] < 0, np.inf, np.nan)
-    column = tests["column"]
-    if not len(columns):
-        return thresholds
-    cuts = np.flatnonzero((column >= 0) & (tests["high"] >= 0) & ~columns["unordered"][column])
-    column, sides = column[cuts], np.stack((tests["low"][cuts], tests["high"][cuts]))
-    is_sorted = columns["slot"][column] >= 0
-    keys = np.empty(sides.shape)
-    keys[:, ~is_sorted] = data.layout.bin_key[sides[:, ~is_sorted]]
-    if isinstance(table.keys, np.ndarray):
-        keys[:, is_sorted] = table.keys[sides[:, is_sorted], column[is_sorted]]
-    else:
-        for index in set(column[is_sorted].tolist()):
-            own = column == index
-            keys[:, own] = table.column(index)[sides[:, own]]
+    is_ordered = np.append(~columns["unordered"], False)
+    cuts = np.flatnonzero(is_ordered[tests["column"]] & (tests["high"] >= 0))
+    column, sides = tests["column"][cuts], np.stack((tests["low"][cuts], tests["high"][cuts]))
+    low, high = np.empty(sides.shape)
+    is_sorted = (columns["slot"] >= 0).tolist()
+    for index, own in by_column(column):
+        keys = table.column(index) if is_sorted[index] else data.layout.bin_key
+        low[own], high[own] = keys[sides.take(own, axis=1)]
     if place:
-        thresholds[cuts] = place(column, *keys)
+        thresholds[cuts] = place(column, low, high)
     else:
-        thresholds[cuts] = thresholds_between(table.schema.columns, column, keys[0], keys[1], MIDPOINT_DIGITS)
+        thresholds[cuts] = thresholds_between(table.schema.columns, column, low, high, MIDPOINT_DIGITS)
     return thresholds
 
 

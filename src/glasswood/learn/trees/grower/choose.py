@@ -13,14 +13,17 @@ _J48_AVERAGE_SLACK = 1e-3
 
 
 @inlined
+def with_min_side(node: Node, min_side: float) -> Node:
+    criterion, width, weight, impurity, unweighted, own, tolerance = node
+    return Node(criterion, width, weight, impurity, unweighted, max(own, min_side), tolerance)
+
+
+@inlined
 def for_thresholds(recipe: Recipe, node: Node, known_weight: float, n_classes: int) -> Node:
     """The node with C4.5's larger least side for thresholds."""
     if not recipe.quinlan:
         return node
-    min_side = max(node.min_side, min(0.1 * known_weight / n_classes, 25.0) - J48_TOLERANCE)
-    return Node(
-        node.criterion, node.width, node.weight, node.impurity, node.unweighted, min_side, node.tolerance
-    )
+    return with_min_side(node, min(0.1 * known_weight / n_classes, 25.0) - J48_TOLERANCE)
 
 
 @subroutine
@@ -30,8 +33,8 @@ def merit_of(recipe: Recipe, node: Node, gain: float, n_tests: float, unordered:
         return gain - math.log2(n_tests)
     if not recipe.chance:
         return gain
-    # On pure noise one test gains about `unit`. The best grouping of m categories gains about 2/π of it for each,
-    # and the best of m thresholds grows with the logarithm.
+    # On pure noise one test gains about `unit`. The best grouping of m categories gains about 2/π of it
+    # for each, give or take a root, and the best of m thresholds grows with the logarithm.
     freedom = 1 if node.criterion == SQUARED_ERROR else node.width - 1
     unit = 0.5 / math.log(2) if node.criterion == ENTROPY else node.impurity / node.weight / freedom
     spare = max(0.0, n_tests - 2)
@@ -41,7 +44,7 @@ def merit_of(recipe: Recipe, node: Node, gain: float, n_tests: float, unordered:
 
 @subroutine
 def choose(candidates: np.ndarray, columns: np.ndarray, recipe: Recipe, node: Node, option: int) -> int:
-    """The place of the winner, or of the `option`th runner-up; -1 if there is none. The first column wins ties."""
+    """The place of the winner or the `option`th runner-up, or -1. The first column wins ties."""
     if recipe.quinlan:
         _turn_merits_into_ratios(candidates, columns, node)
     tolerance = J48_TOLERANCE if recipe.quinlan else node.tolerance

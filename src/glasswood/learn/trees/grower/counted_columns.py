@@ -1,9 +1,8 @@
 """The best test on a counted column, from the summed statistics of its bins alone."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from glasswood.jit import inlined, subroutine
+from glasswood.jit import Int, inlined, subroutine, trailing_zeros
 from glasswood.learn.trees.grower.choose import for_thresholds, merit_of
 from glasswood.learn.trees.grower.impurity import excess, purity, purity_of_halves, split_information, xlogx
 from glasswood.learn.trees.grower.recipe import SQUARED_ERROR, Recipe
@@ -62,8 +61,18 @@ def search_counted(
             xlogx(table, node.weight) - sizes - xlogx(table, node.weight - weight)
         ) / node.weight
     elif column.unordered:
-        halves, left_weight = _group_categories(present, node, total, sums.left, bins, table, whole + bar)
+        groups, pool = present, np.int64(-1)
+        if recipe.rare and len(present) > MOST_CATEGORIES_TRIED_IN_FULL:
+            n_tests, pool = _pool_rare(present, has_blanks, recipe.rare, node.width, bins)
+            groups = bins.pooled[:n_tests]
+        halves, left_weight = _group_categories(groups, node, total, sums.left, bins, table, whole + bar)
         candidate.gain, found = halves - whole, left_weight > 0
+        if pool >= 0:
+            for place in range(len(present)):
+                if not bins.weight[present[place]]:
+                    bins.branch[present[place]] = bins.branch[pool]
+            # As the heavier group its categories go unnamed, and so do those that training never saw.
+            bins.weight[pool] = 2 * node.weight
     else:
         node = for_thresholds(recipe, node, weight, n_classes)
         for blanks_first in range(1 + has_blanks):
@@ -72,8 +81,8 @@ def search_counted(
                 _add(sums.left, bins.sums, last, node.width, 1.0)
             halves, cut, cut_weight, n_cuts = _best_cut(
                 present[: len(present) - blanks_first], node, total, weight, sums.left,
-                blanks_first * bins.weight[last], bins, table, layout.bin_key, column.tolerance, column.direction,
-                whole + bar,
+                blanks_first * bins.weight[last], bins, table, layout.bin_key, column.tolerance,
+                column.direction, whole + bar,
             )  # fmt: skip
             n_tests = n_cuts if recipe.quinlan else len(present) - 1
             if cut >= 0:
@@ -92,10 +101,27 @@ def search_counted(
 
 
 @inlined
+def _pool_rare(present: np.ndarray, has_blanks: bool, rare: float, width: int, bins: Bins) -> tuple[int, Int]:
+    """Move the rare categories' sums into the first of them. `bins.pooled` lists the bins that are left."""
+    n_left, pool = 0, np.int64(-1)
+    for place in range(len(present)):
+        own = np.int64(present[place])
+        is_rare = bins.weight[own] < rare and place < len(present) - has_blanks
+        if is_rare and pool >= 0:
+            _add(bins.sums[pool * width :], bins.sums, present[place], width, 1.0)
+            bins.weight[pool] += bins.weight[own]
+            bins.weight[own] = 0.0
+        else:
+            bins.pooled[n_left], pool = own, own if is_rare else pool
+            n_left += 1
+    return n_left, pool
+
+
+@inlined
 def _score_branches(
     present: np.ndarray, recipe: Recipe, node: Node, bins: Bins, table: np.ndarray
 ) -> tuple[float, float]:
-    """With a branch for each bin: their purity, or -inf if they are too small, and Σ w·log w of their weights."""
+    """With a branch for each bin: their purity (-inf if they are too small), and Σ w·log w."""
     parts = sizes = 0.0
     n_large = 0
     for place in range(len(present)):
@@ -120,7 +146,7 @@ def _best_cut(
     table: np.ndarray,
     keys: np.ndarray,
     key_tolerance: float,
-    direction: int,
+    direction: Int,
     needed: float,
 ) -> tuple[float, int, float, int]:
     """The purest cut of bins in this order: its purity, last bin and left weight, and the number allowed."""
@@ -151,8 +177,8 @@ def _group_categories(
 ) -> tuple[float, float]:
     """The purest two groups and the weight of the first, which is 0 if none beats `needed`.
 
-    For a number or two classes, the best grouping is a cut of the categories in order of their mean (Breiman et
-    al., 1984). With more classes every grouping of a few categories is tried, or else each class's order.
+    For a number or two classes, the best grouping is a cut of the categories in order of their mean
+    (Breiman et al., 1984). With more classes every grouping of a few is tried, or else each class's order.
     """
     one_order = node.criterion == SQUARED_ERROR or node.width == 2
     if len(present) <= (3 if one_order else MOST_CATEGORIES_TRIED_IN_FULL):

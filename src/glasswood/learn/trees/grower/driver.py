@@ -1,4 +1,4 @@
-"""Runs the growth kernel in short calls: to share work among threads, to show progress, and to heed Ctrl-C."""
+"""Runs the growth kernel in short calls, to share work among threads, show progress and heed Ctrl-C."""
 
 import heapq
 import itertools
@@ -11,7 +11,7 @@ import numpy as np
 from glasswood.learn.trees.grower.impurity import xlogx_table
 from glasswood.learn.trees.grower.presort import Presorted
 from glasswood.learn.trees.grower.recipe import ENTROPY, Recipe
-from glasswood.learn.trees.grower.state import Output
+from glasswood.learn.trees.grower.state import Output, joined
 from glasswood.learn.trees.grower.worker import IDS_A_CALL, Task, Worker
 from glasswood.threads import thread_count
 
@@ -46,7 +46,7 @@ def grow(
             on_node(growth.advance(worker, task, 1), worker.candidates)
     else:
         growth.in_threads(thread_count(n_jobs, len(data.rows.row) * growth.cells_a_row), progress)
-    return growth.joined()
+    return growth.whole()
 
 
 class _Growth:
@@ -69,18 +69,18 @@ class _Growth:
         self.outputs[call] = worker.advance(task, call, budget)
         return self.outputs[call]
 
-    def joined(self) -> Output:
+    def whole(self) -> Output:
         if len(self.outputs) == 1:
             return self.outputs[0]
         outputs = [self.outputs[call] for call in range(len(self.outputs))]
-        joined = Output(*(np.concatenate(parts) for parts in zip(*outputs, strict=True)))
+        whole = Output(*(joined(*parts) for parts in zip(*outputs, strict=True)))
         sizes = np.array([len(output.nodes) for output in outputs])
-        call, place = np.divmod(joined.nodes["parent"], IDS_A_CALL)
-        joined.nodes["parent"] = np.where(call < 0, -1, (np.cumsum(sizes) - sizes)[call] + place)
-        return joined
+        call, place = np.divmod(whole.nodes["parent"], IDS_A_CALL)
+        whole.nodes["parent"] = np.where(call < 0, -1, (np.cumsum(sizes) - sizes)[call] + place)
+        return whole
 
     def in_threads(self, threads: int, progress: Callable[[float], None]) -> None:
-        """Each thread works on a task of its own, and gives up its largest pending node when another may idle."""
+        """Each thread has a task of its own, and gives up its largest pending node when another may idle."""
         spare, changed = [Task.for_root(self.data.rows)], threading.Condition()
         busy, rows_done, stopped = 0, 0.0, False
         total_weight = self.data.rows.weight.sum()
@@ -112,7 +112,8 @@ class _Growth:
                 worker = self.new_worker()
                 while True:
                     with changed:
-                        changed.wait_for(lambda: spare or not busy or stopped)
+                        while busy and not spare and not stopped:
+                            changed.wait()
                         if stopped or not spare:
                             return
                         task, busy = spare.pop(), busy + 1

@@ -1,9 +1,8 @@
 """Sums a node's rows into the bins of the counted columns, at a cost that follows the cells present."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from glasswood.jit import inlined, subroutine
+from glasswood.jit import Int, inlined, subroutine, trailing_zeros
 from glasswood.learn.trees.grower.recipe import SQUARED_ERROR
 from glasswood.learn.trees.grower.state import Bins, Layout, Node, Targets
 
@@ -21,7 +20,7 @@ def fill_bins(
     targets: Targets,
     total: np.ndarray,
     bins: Bins,
-) -> int:
+) -> Int:
     """Fill `bins`, and return how many are present. `clear_bins` must follow."""
     sums, row_bins, width = bins.sums, layout.row_bins, np.uint64(node.width)
     n_cells = np.uint64(0)
@@ -48,7 +47,7 @@ def fill_bins(
 
 
 @inlined
-def _list_touched(rows: np.ndarray, layout: Layout, bins: Bins) -> int:
+def _list_touched(rows: np.ndarray, layout: Layout, bins: Bins) -> Int:
     """Put the bins that these rows list into `bins.order`, ascending, by way of a bitmap."""
     one = np.uint64(1)
     for position in range(len(rows)):
@@ -70,7 +69,7 @@ def _list_touched(rows: np.ndarray, layout: Layout, bins: Bins) -> int:
 
 
 @inlined
-def _complete_columns(listed: np.ndarray, layout: Layout, node: Node, total: np.ndarray, bins: Bins) -> int:
+def _complete_columns(listed: np.ndarray, layout: Layout, node: Node, total: np.ndarray, bins: Bins) -> Int:
     """Give each column's commonest bin what the others leave, and list the bins that hold something."""
     sums, present, width = bins.sums, bins.present, np.uint64(node.width)
     first_weight = np.uint64(node.criterion == SQUARED_ERROR)

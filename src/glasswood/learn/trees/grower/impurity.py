@@ -28,7 +28,7 @@ def xlogx(table: np.ndarray, weight: float) -> float:
     return weight * math.log2(weight) if weight > 0 else 0.0
 
 
-@subroutine
+@inlined
 def purity(criterion: int, width: int, sums: np.ndarray, weight: float, table: np.ndarray) -> float:
     total = 0.0
     for slot in range(1 if criterion == SQUARED_ERROR else width):

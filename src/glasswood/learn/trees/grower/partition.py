@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glasswood.jit import inlined, subroutine
+from glasswood.jit import Int, inlined, subroutine
 from glasswood.learn.trees.grower.state import POSITION, Moves, Rows
 
 _SECOND = np.uint64(31)
@@ -10,7 +10,7 @@ _NEW_POSITION = np.uint64((1 << 31) - 1)
 
 
 @subroutine
-def divide(rows: Rows, item: np.record, n_parts: int, with_entries: bool, moves: Moves) -> None:
+def divide(rows: Rows, item: np.record, n_parts: Int, with_entries: bool, moves: Moves) -> None:
     """Reorder the run by `moves.branch`, and leave each part's end and weight in `moves`."""
     start, stop = item.start, item.stop
     row, weight, ends = rows.row[start:stop], rows.weight[start:stop], moves.branch_stop
@@ -67,7 +67,7 @@ def _divide_entries_in_two(entries: np.ndarray, position: np.ndarray, spill: np.
 
 
 @inlined
-def _divide_rows(row: np.ndarray, weight: np.ndarray, n_parts: int, moves: Moves) -> None:
+def _divide_rows(row: np.ndarray, weight: np.ndarray, n_parts: Int, moves: Moves) -> None:
     ends = moves.branch_stop
     for position in range(len(row)):
         part = moves.branch[position]
@@ -85,7 +85,7 @@ def _divide_rows(row: np.ndarray, weight: np.ndarray, n_parts: int, moves: Moves
 
 
 @inlined
-def _divide_entries(entries: np.ndarray, n_parts: int, moves: Moves) -> None:
+def _divide_entries(entries: np.ndarray, n_parts: Int, moves: Moves) -> None:
     """Filling each part from its start brings `branch_stop` back to what it was."""
     cursors = moves.branch_stop
     for part in range(n_parts - 1, -1, -1):
@@ -102,7 +102,7 @@ def _divide_entries(entries: np.ndarray, n_parts: int, moves: Moves) -> None:
 
 
 @subroutine
-def queue_children(item: np.record, node_id: int, n_children: int, moves: Moves, stack: np.ndarray) -> None:
+def queue_children(item: np.record, node_id: int, n_children: Int, moves: Moves, stack: np.ndarray) -> None:
     """Stack the parts of a divided run, the first on top. Rows past the last part are shared among them."""
     # `item` may lie where its children are about to go.
     start, stop, depth, free = item.start, item.stop, item.depth + 1, item.free

@@ -25,9 +25,10 @@ from glasswood.threads import map_in_threads, thread_count
 MAX_ROWS = 2**31 - 1
 MAX_CLASSES = 2**16 - 1
 MAX_TARGET = 1e100
-_MOST_COUNTED_VALUES = 255
+_MOST_COUNTED_VALUES = 40
 _ROWS_FOR_EACH_COUNTED_VALUE = 24
-_HASH_BITS = 11
+_HASH_BITS = 10
+_LISTED_SHARE_OF_FULL_ROWS = 0.7
 
 
 @dataclass(frozen=True)
@@ -123,11 +124,13 @@ def _lay_out_dense(table: Table, columns: np.ndarray, n_jobs: int | None) -> tup
     columns["first_bin"] = np.cumsum(n_bins) - n_bins
     n_listed = n_rows * len(counted) - counts[first_key[counted] + columns["common_bin"][counted]].sum()
     columns["common_bin"] += columns["first_bin"]
+    left_out = columns["common_bin"][counted]
+    if n_listed > _LISTED_SHARE_OF_FULL_ROWS * n_rows * len(counted):
+        # Rows of equal length are worth their extra cells, since the processor then knows where each ends.
+        n_listed, left_out[:] = n_rows * len(counted), -1
     row_start, row_bins = np.zeros(n_rows + 1, np.uint64), np.empty(n_listed + 1, np.uint32)
     if len(counted):
-        _list_bins(
-            words, counted, columns["first_bin"][counted], columns["common_bin"][counted], row_start, row_bins
-        )
+        _list_bins(words, counted, columns["first_bin"][counted], left_out, row_start, row_bins)
 
     columns["slot"][sorted_columns] = np.arange(len(sorted_columns))
     for slot, column in enumerate(sorted_columns.tolist()):
@@ -283,7 +286,7 @@ def _list_bins(
     codes: np.ndarray,
     counted: np.ndarray,
     first_bin: np.ndarray,
-    common_bin: np.ndarray,
+    left_out: np.ndarray,
     row_start: np.ndarray,
     row_bins: np.ndarray,
 ) -> None:
@@ -292,7 +295,7 @@ def _list_bins(
         for place in range(len(counted)):
             listed = first_bin[place] + np.int64(codes[np.uint64(counted[place]), row])
             row_bins[n_listed] = listed
-            n_listed += np.uint64(listed != common_bin[place])
+            n_listed += np.uint64(listed != left_out[place])
         row_start[row + 1] = n_listed
 
 

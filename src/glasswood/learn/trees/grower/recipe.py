@@ -1,9 +1,9 @@
 """A recipe says which tree the grower grows."""
 
-from typing import Final, NamedTuple
+from typing import Literal, NamedTuple
 
 GINI, ENTROPY, SQUARED_ERROR = range(3)
-CRITERIA: Final = ("gini", "entropy", "squared_error")
+CRITERIA: tuple[Literal["gini", "entropy", "squared_error"], ...] = ("gini", "entropy", "squared_error")
 
 UNLIMITED = 2**31 - 1
 
@@ -26,6 +26,8 @@ class Recipe(NamedTuple):
     """The same under a runner-up."""
     chance: float = 0.0
     """How much of the gain that a column would reach by luck is charged against it."""
+    rare: float = 0.0
+    """Where a column has many categories, those with less weight than this stay together."""
     options: tuple[int, int, int, int] = (1, 1, 1, 1)
     """How many columns to try at each of the top depths, growing a subtree for each."""
     hunches: tuple[int, int] = (-1, -1)

@@ -32,13 +32,12 @@ def route_sorted(
 def route_bins(
     record: np.record,
     winner: np.record,
-    present: np.ndarray,
     layout: Layout,
     recipe: Recipe,
     bins: Bins,
     routes: np.ndarray,
 ) -> None:
-    column = layout.columns[winner.column]
+    column, present = layout.columns[winner.column], bins.present[winner.first_present : winner.stop_present]
     last = present[len(present) - 1]
     has_blanks = np.isnan(layout.bin_key[last])
     known = present[: len(present) - has_blanks]

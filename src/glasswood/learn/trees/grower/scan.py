@@ -1,7 +1,7 @@
 """The best threshold of a sorted column, in one pass with constant work a row.
 
-Each scan starts with some rows already on the left, and returns the best gain above `bar`, the last entry to the
-left of that cut (-1 if there is none), and the weight there.
+Each scan starts with some rows already on the left, and returns the best gain above `bar`, the last entry
+to the left of that cut (-1 if there is none), and the weight there.
 """
 
 import numpy as np

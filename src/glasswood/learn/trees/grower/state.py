@@ -20,6 +20,11 @@ def _record(**fields: type) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
 
 
+def joined(*parts: np.ndarray) -> np.ndarray:
+    """A new array of these. NumPy would copy records field by field, so they go as plain bytes."""
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
+
+
 COLUMN = _record(
     unordered=np.bool_,
     # C4.5 leaves a column with very many categories out of the average gain.
@@ -59,7 +64,8 @@ CANDIDATE = _record(
     # The gain less any charge for the number of tests tried.
     merit=np.float64,
     split_info=np.float64,
-    # The rows (sorted column) or bins (counted column) either side of a threshold; `high` is -1 for "is blank".
+    # The rows (sorted column) or bins (counted column) either side of a threshold.
+    # `high` is -1 for "is blank".
     low=np.int64,
     high=np.int64,
     # A sorted column's last entry below the threshold, and a counted column's run of `Bins.present`.
@@ -140,6 +146,7 @@ class Bins(NamedTuple):
     marks: np.ndarray
     marked_pages: np.ndarray
     order: np.ndarray
+    pooled: np.ndarray
     branch: np.ndarray
 
 
@@ -158,6 +165,16 @@ class Moves(NamedTuple):
         branch, position = np.empty((2, n_rows), np.uint32)
         spill, ends = np.empty(n_rows + 1, np.uint64), np.empty(n_parts, np.int64)
         return Moves(branch, position, spill, np.empty(n_rows + 1), ends, np.empty(n_parts))
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory."""
+
+    targets: Targets
+    sums: Sums
+    bins: Bins
+    moves: Moves
+    candidates: np.ndarray
 
 
 class Output(NamedTuple):

@@ -1,4 +1,7 @@
-"""Puts a threshold in the gap between two keys. What is printed is the threshold itself, so it is kept short."""
+"""Puts a threshold between two keys. What is printed is the threshold itself, so it is kept short."""
+
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,15 +13,23 @@ _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
 _TIME_UNITS = (MICROSECONDS_A_DAY, 3_600_000_000, 60_000_000, 1_000_000, 1_000, 1)
 
 
+def by_column(column: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Each column that some tests use, with the places of those tests."""
+    counts = np.bincount(column)
+    used = np.flatnonzero(counts)
+    order = np.argsort(column.astype(np.min_scalar_type(len(counts))), kind="stable")
+    stops = np.cumsum(counts[used]).tolist()
+    return zip(used.tolist(), (order[start:stop] for start, stop in pairwise([0, *stops])), strict=True)
+
+
 def thresholds_between(
     columns: tuple[Column, ...], column: np.ndarray, low: np.ndarray, high: np.ndarray, digits: int
 ) -> np.ndarray:
-    """For each gap a threshold with `low <= threshold < high`: the midpoint, to `digits` or as few more as it takes."""
+    """Each has `low <= threshold < high`: the midpoint, to `digits` or as few more as it takes."""
     thresholds = np.empty(len(low))
     _round_midpoints(low, high, digits, _POWERS_OF_TEN, thresholds)
-    for index in set(column.tolist()):
+    for index, own in by_column(column):
         if columns[index].wide or columns[index].kind != "numeric":
-            own = column == index
             thresholds[own] = _whole_midpoints(columns[index], low[own], high[own])
     return thresholds
 

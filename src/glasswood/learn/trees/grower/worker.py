@@ -18,14 +18,16 @@ from glasswood.learn.trees.grower.state import (
     Moves,
     Output,
     Rows,
+    Scratch,
     Sums,
     Targets,
+    joined,
 )
 
 IDS_A_CALL = 1 << 32
 """A node's id is its call's number times this, plus its place in that call's output."""
 
-_OUTPUT_CELLS = 1 << 19
+_OUTPUT_CELLS = 1 << 20
 
 
 @dataclass
@@ -83,8 +85,7 @@ class Worker:
             np.empty((n_nodes + 4 * most_branches, 2), np.int32),
         )
         self._pending = np.empty(0, PENDING)
-        self._candidates = np.zeros(len(columns) + 1, CANDIDATE)
-        self._scratch = (
+        self._scratch = Scratch(
             Targets(np.empty(n_rows, np.uint16), np.empty(n_rows), np.empty(n_stats, np.uint16)),
             Sums(*np.empty((4, n_stats)), *np.empty((2, n_stats), np.int64)),
             Bins(
@@ -94,11 +95,13 @@ class Worker:
                 np.zeros(n_bins // 64 + 1, np.uint64),
                 np.zeros(n_bins // BINS_A_PAGE + 1, bool),
                 np.empty(n_bins, np.uint64),
+                np.empty(most_branches, np.uint64),
                 np.zeros(n_bins, np.int32),
             ),
             Moves.for_up_to(n_rows, most_branches),
+            np.zeros(len(columns) + 1, CANDIDATE),
         )
-        self.candidates = self._candidates[:0]
+        self.candidates = self._scratch.candidates[:0]
         """Those of the node grown last."""
 
     def advance(self, task: Task, call: int, budget: int) -> Output:
@@ -109,10 +112,10 @@ class Worker:
             self._pending = np.empty(2 * n_pending + 4 * self._most_branches + 256, PENDING)
         self._pending[:n_pending] = task.pending
         n_pending, n_nodes, n_routes, n_candidates = grow_depth_first(
-            self.layout, self.recipe, task.rows, self._pending, n_pending, call * IDS_A_CALL, budget, self._output,
-            *self._scratch, self._candidates,
+            self.layout, self.recipe, task.rows, self._pending, n_pending, call * IDS_A_CALL, budget,
+            self._output, self._scratch,
         )  # fmt: skip
-        task.pending = self._pending[:n_pending].copy()
-        self.candidates = self._candidates[:n_candidates]
+        task.pending = joined(self._pending[:n_pending])
+        self.candidates = self._scratch.candidates[:n_candidates]
         nodes, stats, routes = self._output
-        return Output(nodes[:n_nodes].copy(), stats[:n_nodes].copy(), routes[:n_routes].copy())
+        return Output(joined(nodes[:n_nodes]), stats[:n_nodes].copy(), routes[:n_routes].copy())

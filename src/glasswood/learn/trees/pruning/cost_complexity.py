@@ -60,7 +60,7 @@ def _weakest_links(
     left: np.ndarray,
     right: np.ndarray,
 ) -> None:
-    """Bottom up, a node absorbs the tests below it that would outlive it, which a max-heap hands over in order."""
+    """Bottom up, a node absorbs the tests below that would outlive it, taking them from a max-heap."""
     for node in range(len(losses) - 1, -1, -1):
         if n_children[node]:
             saved, leaves, heap = losses[node], n_children[node] - 1.0, -1

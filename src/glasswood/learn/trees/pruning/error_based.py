@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from glasswood.data.table import Table
-from glasswood.jit import inlined, kernel
+from glasswood.jit import Int, inlined, kernel
 from glasswood.learn.trees.grower.assemble import class_shares
 from glasswood.learn.trees.grower.choose import J48_TOLERANCE
 from glasswood.learn.trees.grower.partition import copy_to_free_space, divide, queue_children
@@ -49,8 +49,8 @@ def prune(tree: Tree, table: Table, confidence: float, raising: bool) -> Tree:
         )
         finished = _prune(
             Tests.of(tree), tree.first_child, n_children, column, test_of, stats, np.zeros((2, tree.n_nodes)),
-            np.zeros(stats.shape[1]), keys, table.targets.astype(np.uint16), rows, pending, moves, float(confidence),
-            deviate(confidence), bool(raising),
+            np.zeros(stats.shape[1]), keys, table.targets.astype(np.uint16), rows, pending, moves,
+            float(confidence), deviate(confidence), bool(raising),
         )  # fmt: skip
     nodes = in_breadth_first_order(tree.first_child, n_children, test_of)
     pruned, stats = tree.gather(test_of[nodes], n_children[test_of[nodes]] == 0), stats[nodes]
@@ -78,8 +78,8 @@ def _prune(
 ) -> bool:
     """Send the cases down the tree and prune on the way back; False if `rows` runs out of room.
 
-    A raised node hands its test and children to its parent, through `test_of`. A trial sends a node's cases down
-    its heaviest child in the same way, but only sums up the leaves' estimates.
+    A raised node hands its test and children to its parent, through `test_of`. A trial sends a node's
+    cases down its heaviest child in the same way, but only sums up the leaves' estimates.
     """
     weights, estimates = figures[0], figures[1]
     n_pending, in_trial, raised = 1, False, 0.0
@@ -87,7 +87,8 @@ def _prune(
         item = pending[n_pending - 1]
         node = first_child[test_of[item.parent]] + item.branch if item.parent >= 0 else 0
         test = test_of[node]
-        first, n_parts = np.int64(first_child[test]), np.int64(n_children[test])
+        first: Int = np.int64(first_child[test])
+        n_parts: Int = np.int64(n_children[test])
         if item.option == _ENTER:
             if item.shared_stop > item.shared_start:
                 if item.free + item.stop - item.start + item.shared_stop - item.shared_start > len(rows.row):

@@ -1,4 +1,4 @@
-"""Reduced-error pruning (Quinlan, 1987): a subtree stays only if it does better on rows held out from growth."""
+"""Reduced-error pruning (Quinlan, 1987): a subtree stays only if it does better on held-out rows."""
 
 from collections.abc import Callable
 

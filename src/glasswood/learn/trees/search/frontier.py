@@ -1,7 +1,7 @@
 """The best tree of each size among all that a look-ahead growth holds.
 
-Such a growth has several nodes for one *place* (a branch of a node), each with another test. A dynamic programme
-gives each place a table: for each number of leaves the least training loss, and how to reach it.
+Such a growth has several nodes for one *place* (a branch of a node), each with another test. A dynamic
+programme gives each place a table: for each number of leaves the least training loss, and how to reach it.
 """
 
 import math
@@ -113,10 +113,11 @@ class Frontier:
             counts = grown.stats / objective.class_factors
             weight, value = counts.sum(axis=1), class_shares(counts, parent)
         answers = objective.answers(smoothed(value, weight, parent, objective.smoothing))
+        column = np.where(grown.n_children, np.searchsorted(grown.used_columns, grown.column), -1)
         _score_rows(
-            Tests.of(grown), np.where(grown.n_children, np.searchsorted(grown.used_columns, grown.column), -1), first,
-            following, keys_by_row(table, grown.used_columns), table.targets.astype(float), table.row_weights.copy(),
-            np.ascontiguousarray(answers), objective.target.is_classification, np.empty(len(losses), np.int64), losses,
+            Tests.of(grown), column, first, following, keys_by_row(table, grown.used_columns),
+            table.targets.astype(float), table.row_weights.copy(), np.ascontiguousarray(answers),
+            objective.target.is_classification, np.empty(len(losses), np.int64), losses,
         )  # fmt: skip
 
 
@@ -151,7 +152,7 @@ def _score_rows(
     waiting: np.ndarray,
     losses: np.ndarray,
 ) -> None:
-    """Send each row through every node of every place that it reaches, adding its loss as if each were a leaf."""
+    """Send each row through every node of each place that it reaches, adding its loss as if at a leaf."""
     for row in range(len(y)):
         waiting[0], n_waiting = 0, 1
         while n_waiting:
@@ -182,7 +183,7 @@ def _fill(
     rounding: float,
     tables: _Tables,
 ) -> None:
-    """Later nodes come first, so children are ready for their parents and the greedier of equal tests wins."""
+    """Later nodes go first, so children are ready for their parents and the greedier of equals wins."""
     start, loss, held_out_loss = tables.start, tables.loss, tables.held_out_loss
     for node in range(len(place) - 1, -1, -1):
         own, size = start[place[node]], start[place[node] + 1] - start[place[node]]

@@ -12,7 +12,7 @@ _MOST_CLASSES = 3
 
 
 def interacting_columns(table: Table) -> tuple[int, int]:
-    """Columns of pairs whose halves, multiplied, predict the target beyond chance and better than either does."""
+    """Columns whose halves, multiplied in pairs, predict the target beyond chance and better than alone."""
     columns = table.schema.columns
     if not 2 <= len(columns) <= _MOST_COLUMNS:
         return -1, -1

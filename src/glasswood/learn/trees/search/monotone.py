@@ -1,4 +1,4 @@
-"""Monotonic constraints. Growth takes only thresholds that lean the right way; this settles what lies below them."""
+"""Monotonic constraints. Growth takes only thresholds that lean the right way; this settles the leaves."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -79,7 +79,7 @@ def _must_not_exceed(
             for first in sides[0]:
                 own = {condition.column: condition for condition in paths[first]}
                 pairs += [
-                    (first, second)[:: directions[column]]
+                    (first, second) if directions[column] > 0 else (second, first)
                     for second in sides[1]
                     if _can_pass(own, paths[second], column)
                 ]

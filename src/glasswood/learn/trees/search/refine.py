@@ -53,8 +53,7 @@ def _one_pass(
     pending = [(0, everyone)]
     for node, rows in pending:
         left = int(tree.first_child[node])
-        # A test just above two leaves was already chosen with all that follows it in view.
-        if not tree.n_children[node] or not tree.n_children[left : left + 2].any():
+        if not tree.n_children[node]:
             continue
         column, own = int(tree.column[node]), keys[rows]
         own_keys = own[:, tree.used_columns.index(column)]

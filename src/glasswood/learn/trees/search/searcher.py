@@ -25,6 +25,7 @@ _LEAST_MERIT = {"classification": 0.3, "regression": 0.02}
 _LEAST_SHARE_OF_A_LEAF = 0.02
 """Of the root's impurity divided among the leaves allowed. Runners-up are grown for a page of leaves."""
 _DEEPEST = 24
+_RARE_CATEGORY = 5
 _OPTIONS_BY_CELLS = ((100_000, (3, 2, 2, 1)), (2_000_000, (3, 2, 1, 1)), (np.inf, (2, 1, 1, 1)))
 _CELLS_OF_A_SHORT_GROWTH = 1_000_000
 _MOST_LEAVES_AROUND_A_HUNCH = 32
@@ -60,6 +61,7 @@ class Searcher:
             min_merit=float(least * impurity),
             min_merit_aside=float(max(least, _LEAST_SHARE_OF_A_LEAF / LEAVES_ON_A_PAGE) * impurity),
             chance=chance,
+            rare=_RARE_CATEGORY * chance,
             options=next(options for most, options in _OPTIONS_BY_CELLS if self.cells <= most),
             hunches=interacting_columns(table),
         )

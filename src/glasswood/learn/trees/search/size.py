@@ -46,7 +46,7 @@ def choose_size(
         return int(sizes[simplest_near_best(level, error, 0.0)]), curve
     price = _PRICE * loss[0] + _PRICE_IN_ERRORS * window[level.argmin()] @ error
     past_a_page = np.log2(np.maximum(1, sizes / LEAVES_ON_A_PAGE))
-    priced = level + price * np.log2(sizes) + max(0.0, _PRICE_PAST_A_PAGE * loss[0] - price) * past_a_page
+    priced = level + price * np.log2(sizes + 1) + max(0.0, _PRICE_PAST_A_PAGE * loss[0] - price) * past_a_page
     chosen = simplest_near_best(priced, error, 0.0)
     # The window blurs a sharp corner, where a smaller tree already does as well.
     as_good = (
