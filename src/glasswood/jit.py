@@ -65,7 +65,8 @@ def kernel(function: Function) -> Function:
 
 
 def _callee(function: Function, **options: Any) -> Function:
-    dispatcher: Any = njit(**_OPTIONS | options | {"no_cpython_wrapper": True})(function)
+    options["no_cpython_wrapper"] = True
+    dispatcher: Any = njit(**_OPTIONS, **options)(function)
     resolve = dispatcher.get_call_template
     # Numba would compile a callee once more for each constant that is passed to it.
     dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(unliteral, args)), kws)

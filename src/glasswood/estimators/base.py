@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from collections.abc import Callable
 from functools import cache
 from numbers import Integral
 from typing import Any, ClassVar, Literal, Self
@@ -43,7 +44,7 @@ class Estimator(BaseEstimator):
         if len(getattr(y, "shape", ())) == 2 and y.shape[1] == 1:
             message = "A column-vector y was passed when a 1d array was expected. Its one column is used."
             warnings.warn(message, DataConversionWarning, stacklevel=2)
-        settings = {name: getattr(self, name) for name in _parameter_names(self.__class__)}
+        settings = {name: getattr(self, name) for name in _parameter_names(type(self).__init__)}
         notes: list[str] = []
         table = training_table(
             X,
@@ -127,9 +128,9 @@ class Regressor(RegressorMixin, Estimator):
 
 
 @cache
-def _parameter_names(estimator: Any) -> list[str]:
+def _parameter_names(constructor: Callable[..., None]) -> list[str]:
     """`get_params` inspects the signature on every call, which a small fit would notice."""
-    return list(inspect.signature(estimator).parameters)
+    return list(inspect.signature(constructor).parameters)[1:]
 
 
 def _splits_of_kept_rows(cv: Any, X: Any, y: Any) -> Any:

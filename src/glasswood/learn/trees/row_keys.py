@@ -1,5 +1,7 @@
 """Lets a kernel look up any key of a dense or sparse table."""
 
+from typing import Any
+
 import numpy as np
 
 from glasswood.data.table import Table
@@ -17,7 +19,7 @@ def keys_by_row(table: Table, used: list[int]) -> RowKeys:
 
 
 @inlined
-def key_at(keys: RowKeys, row: Int, column: int) -> float:
+def key_at(keys: RowKeys, row: Int, column: int) -> Any:
     values, starts, columns = keys
     if not len(starts):
         return values[np.uint64(row * columns[0] + column)]

@@ -73,7 +73,8 @@ class _Growth:
         if len(self.outputs) == 1:
             return self.outputs[0]
         outputs = [self.outputs[call] for call in range(len(self.outputs))]
-        whole = Output(*(joined(*parts) for parts in zip(*outputs, strict=True)))
+        nodes, stats, routes = zip(*outputs, strict=True)
+        whole = Output(joined(*nodes), np.concatenate(stats), np.concatenate(routes))
         sizes = np.array([len(output.nodes) for output in outputs])
         call, place = np.divmod(whole.nodes["parent"], IDS_A_CALL)
         whole.nodes["parent"] = np.where(call < 0, -1, (np.cumsum(sizes) - sizes)[call] + place)

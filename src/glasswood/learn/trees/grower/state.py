@@ -21,7 +21,7 @@ def _record(**fields: type) -> np.dtype:
 
 
 def joined(*parts: np.ndarray) -> np.ndarray:
-    """A new array of these. NumPy would copy records field by field, so they go as plain bytes."""
+    """A new array of these records. NumPy would copy them field by field, so they go as plain bytes."""
     return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
 
 

@@ -44,7 +44,9 @@ def choose_size(
     level = window @ loss
     if not prefer_small:
         return int(sizes[simplest_near_best(level, error, 0.0)]), curve
-    price = _PRICE * loss[0] + _PRICE_IN_ERRORS * window[level.argmin()] @ error
+    # Someone who states costs wants them low, so doubt alone is then no reason for a smaller tree.
+    doubt = window[level.argmin()] @ error if objective.costs is None else 0.0
+    price = _PRICE * loss[0] + _PRICE_IN_ERRORS * doubt
     past_a_page = np.log2(np.maximum(1, sizes / LEAVES_ON_A_PAGE))
     priced = level + price * np.log2(sizes + 1) + max(0.0, _PRICE_PAST_A_PAGE * loss[0] - price) * past_a_page
     chosen = simplest_near_best(priced, error, 0.0)
