@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from collections.abc import Callable
 from functools import cache
 from numbers import Integral
 from typing import Any, ClassVar, Literal, Self
@@ -34,7 +35,8 @@ class Estimator(BaseEstimator):
 
     def _keep(self, parameters: dict[str, Any]) -> None:
         """scikit-learn reads the parameters' names from `__init__`, and their values from attributes."""
-        vars(self).update((name, value) for name, value in parameters.items() if name != "self")
+        for name in parameters.keys() - {"self"}:
+            setattr(self, name, parameters[name])
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from an array, frame or sparse matrix. Text categories and blanks are taken as they are."""
@@ -43,7 +45,7 @@ class Estimator(BaseEstimator):
         if len(getattr(y, "shape", ())) == 2 and y.shape[1] == 1:
             message = "A column-vector y was passed when a 1d array was expected. Its one column is used."
             warnings.warn(message, DataConversionWarning, stacklevel=2)
-        settings = {name: getattr(self, name) for name in _parameter_names(type(self))}
+        settings = {name: getattr(self, name) for name in _parameter_names(type(self).__init__)}
         notes: list[str] = []
         table = self._training_table(
             X,
@@ -71,9 +73,10 @@ class Estimator(BaseEstimator):
         self.n_features_in_ = (
             len(names) if names else np.shape(X)[1] if hasattr(X, "shape") else len(table.schema.columns)
         )
-        vars(self).pop("feature_names_in_", None)
         if names and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -129,9 +132,9 @@ class Regressor(RegressorMixin, Estimator):
 
 
 @cache
-def _parameter_names(estimator: type[Estimator]) -> list[str]:
+def _parameter_names(constructor: Callable[..., None]) -> list[str]:
     """`get_params` inspects the signature on every call, which a small fit would notice."""
-    return list(inspect.signature(estimator).parameters)
+    return list(inspect.signature(constructor).parameters)[1:]
 
 
 def _splits_of_kept_rows(cv: Any, X: Any, y: Any) -> Any:
