@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from glasswood.errors import ExportError
 from glasswood.export.picture.palette import Palette, palette_of
 from glasswood.models.conditions import branch_conditions
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.model import Model
 from glasswood.models.outcome import Outcome, describe, marks, node_outcome, rows_text
 from glasswood.models.rule_model import RuleModel
@@ -18,6 +19,10 @@ _LONGEST_LINE = 200
 
 def dot(model: Model) -> str:
     """A box for each node or rule, and each edge labelled in words."""
+    if isinstance(model, FuzzyModel):
+        raise ExportError(
+            "A DOT graph cannot show a fuzzy model's terms. Export it to svg, or write its report."
+        )
     if not isinstance(model, TreeModel | RuleModel):
         raise ExportError(f"A {type(model).__name__} is no graph. Export a tree or a rule list.")
     lines = [

@@ -8,6 +8,7 @@ from glasswood.data.schema import Schema
 from glasswood.errors import ExportError
 from glasswood.export.form import Choice, Divide, Expression, Guard, Node, guard_of, is_blank
 from glasswood.models.conditions import Condition, OneOf, branch_conditions
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.model import Model
 from glasswood.models.rule_model import RuleModel
 from glasswood.models.tree import BLEND, STOP, Tree
@@ -37,6 +38,8 @@ def routing_of(model: Model, *, resumable: bool) -> Routing:
         return _tree_routing(model.schema, model.tree, resumable)
     if isinstance(model, RuleModel):
         return _rule_routing(model)
+    if isinstance(model, FuzzyModel):
+        raise ExportError("A fuzzy model cannot be written as ONNX. Export it to sql, python or javascript.")
     raise ExportError(f"A {type(model).__name__} cannot be written as code. Export a tree or a rule list.")
 
 

@@ -12,9 +12,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from glasswood.data.cells import EXACT_IN_FLOAT
 from glasswood.data.numbers import BLANK_WORDS
-from glasswood.export.form import Check, Choice, Divide, Expression, Node
+from glasswood.export.form import Check, Choice, Divide, Expression, Guard, Node
 from glasswood.export.inputs import SPACES, Input, date_text, inputs_of
 from glasswood.export.routing import Routing, routing_of
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.model import TIE, Model
 
 _UNSAFE_IN_A_PAGE = re.compile("[<\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -22,16 +23,24 @@ _UNSAFE_IN_A_PAGE = re.compile("[<\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u206
 
 def python(model: Model) -> str:
     """A module that defines `predict(row)` and imports only from the standard library."""
-    return _Python(model).source()
+    if isinstance(model, FuzzyModel):
+        from glasswood.export.fuzzy.scripts import FuzzyPython
+
+        return FuzzyPython(model).source()
+    return Python(model).source()
 
 
 def javascript(model: Model) -> str:
     """A script that defines `predict(row)`, for a page or for Node's `require`."""
-    return _JavaScript(model).source()
+    if isinstance(model, FuzzyModel):
+        from glasswood.export.fuzzy.scripts import FuzzyJavaScript
+
+        return FuzzyJavaScript(model).source()
+    return JavaScript(model).source()
 
 
 @dataclass
-class _Script:
+class Script:
     """Both languages hold a row in `x`, with NaN for a blank number and a null for a blank category."""
 
     model: Model
@@ -72,12 +81,16 @@ class _Script:
             reads_numbers=any(source.type != "text" for source in inputs),
             types={source.type for source in inputs},
             has_number_categories=any(source.numbers is not None for source in inputs),
-            routing=self.routing,
-            steps={node: "\n".join(self._lines(step, 1)) for node, step in self.routing.steps.items()},
             blank_words=sorted(BLANK_WORDS | {""}),
             spaces=SPACES,
             tie=TIE,
+            **self.parts(),
         )
+
+    def parts(self) -> dict[str, Any]:
+        """What the template's blocks need."""
+        steps = {node: "\n".join(self._lines(step, 1)) for node, step in self.routing.steps.items()}
+        return {"routing": self.routing, "steps": steps}
 
     def _say(self, phrase: str, *parts: str) -> str:
         return self.syntax[phrase].format(*parts)
@@ -86,8 +99,7 @@ class _Script:
         indent = self.syntax["indent"] * depth
         if isinstance(expression, Choice):
             for guard, result in expression.cases:
-                condition = self.syntax["and"].join(map(self._check, guard))
-                yield indent + self._say("if", condition or self.literal(True))
+                yield indent + self._say("if", self._guard(guard))
                 yield from self._lines(result, depth + 1)
                 if self.syntax["end"]:
                     yield indent + self.syntax["end"]
@@ -102,9 +114,14 @@ class _Script:
                 self._say("note", line, self.literal(self.predictions[expression.index])) if is_rule else line
             )
 
+    def _guard(self, guard: Guard) -> str:
+        return self.syntax["and"].join(map(self._check, guard)) or self.literal(True)
+
+    def _value(self, column: int) -> str:
+        return f"x[{self.literal(self.inputs[column].column.name)}]"
+
     def _check(self, check: Check) -> str:
-        source = self.inputs[check.column]
-        value = f"x[{self.literal(source.column.name)}]"
+        source, value = self.inputs[check.column], self._value(check.column)
         if check.has_bound:
             bound = self._bound(source, check.bound)
             if not check.blank:
@@ -128,7 +145,7 @@ class _Script:
         )
 
 
-class _Python(_Script):
+class Python(Script):
     syntax: ClassVar[dict[str, str]] = {
         "template": "predict.py.jinja",
         "indent": "    ",
@@ -149,7 +166,7 @@ class _Python(_Script):
         return f"float('{value}')" if isinstance(value, float) and not math.isfinite(value) else repr(value)
 
 
-class _JavaScript(_Script):
+class JavaScript(Script):
     syntax: ClassVar[dict[str, str]] = {
         "template": "predict.js.jinja",
         "indent": "  ",

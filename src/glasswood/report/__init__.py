@@ -7,18 +7,18 @@ from typing import Any
 
 from markupsafe import Markup
 
-from glasswood.export.picture import Picture, style_sheet
+from glasswood.export.picture import Picture, is_drawable, style_sheet
 from glasswood.export.picture.markup import asset, render
 from glasswood.models.model import Model
 from glasswood.models.outline import rules_text
-from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import visible
-from glasswood.report import checks, explorer, performance, rows, settings, summary
+from glasswood.report import checks, explorer, fuzzy, performance, rows, settings, summary
 from glasswood.report.subject import Section, Subject, labelled_rows
 
 SECTIONS: tuple[Callable[[Subject], Iterable[Section]], ...] = (
     summary.headline,
     explorer.tree,
+    fuzzy.terms,
     explorer.rules,
     performance.scores,
     performance.choices,
@@ -41,7 +41,9 @@ def report(model: Model, data: Any = None, include_rows: bool = False) -> str:
     subject = Subject(model, None if data is None else labelled_rows(model, data), include_rows)
     sections = [section for make in SECTIONS for section in make(subject)]
     scripts = [section.values["script"] for section in sections if section.values.get("script")]
-    scripts.append(asset(__name__, "tree.js", "viewport.js", "what-if.js", "sorting.js", "main.js"))
+    scripts.append(
+        asset(__name__, "tree.js", "viewport.js", "what-if.js", "fuzzy-what-if.js", "sorting.js", "main.js")
+    )
     page = render(
         __name__,
         "page.html",
@@ -57,7 +59,7 @@ def report(model: Model, data: Any = None, include_rows: bool = False) -> str:
 
 def notebook_html(model: Model) -> str:
     """A fragment without scripts: the tree's picture, or another model's rules."""
-    if not isinstance(model, TreeModel):
+    if not is_drawable(model):
         return str(Markup("<pre>{}</pre>").format(rules_text(model, _NOTEBOOK_LINES)))
     picture = Picture(model)
     least_width = picture.width * _SMALLEST_NOTEBOOK_SCALE

@@ -5,13 +5,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from glasswood.export.picture import Picture
-from glasswood.export.picture.cards import CATEGORIES_NAMED
+from glasswood.export.picture import Picture, is_drawable
+from glasswood.export.picture.cards import whole_text
+from glasswood.models.fuzzy.model import FuzzyModel
+from glasswood.models.fuzzy.rules import ReadableFuzzyRule
 from glasswood.models.outcome import MARK_MEANINGS, marks
 from glasswood.models.rules import ReadableRule
 from glasswood.models.strays import stray_lines
 from glasswood.models.tree_model import TreeModel
-from glasswood.models.wording import condition_text, count_text, percent, rough_number
+from glasswood.models.wording import count_text, percent, rough_number
+from glasswood.report.fuzzy import rule_words
 from glasswood.report.subject import Section, Subject
 from glasswood.report.what_if import what_if
 
@@ -20,7 +23,7 @@ _MOST_STRAY_LINES = 30
 
 
 def tree(subject: Subject) -> Iterator[Section]:
-    if not isinstance(subject.model, TreeModel):
+    if not is_drawable(subject.model):
         return
     picture = Picture(subject.model, subject.known_rows)
     notes = list(picture.notes)
@@ -45,7 +48,9 @@ def rules(subject: Subject) -> Iterator[Section]:
         "meanings": {mark: meaning for mark, meaning in MARK_MEANINGS.items() if mark in used},
     }
     strays = _strays(model) if isinstance(model, TreeModel) and len(shown) == len(subject.rules) else []
-    form = {} if isinstance(model, TreeModel) else what_if(subject)
+    form = {} if is_drawable(model) else what_if(subject)
+    if isinstance(model, FuzzyModel):
+        values |= rule_words(model)
     yield Section("rules.html", {**values, "strays": strays, **form}, "rules", "Rules")
 
 
@@ -63,12 +68,15 @@ def _rule_row(subject: Subject, rule: ReadableRule) -> dict[str, Any]:
         fit = ("–", -1.0) if outcome.confidence is None else (percent(outcome.confidence), outcome.confidence)
     else:
         fit = (rough_number(outcome.deviation), outcome.deviation)
+    if isinstance(rule, ReadableFuzzyRule) and outcome.deviation is None:
+        fit = (f"{rule.truth:.2f}", rule.truth)
     decision = float(model.decide(rule.value[None])[0])
     return {
         "number": rule.number,
         "node": rule.number - 1 if rule.node is None else rule.node,
-        "conditions": [condition_text(model.schema, part, CATEGORIES_NAMED) for part in rule.conditions],
+        "conditions": [whole_text(model.schema, part) for part in rule.conditions],
         "prediction": (outcome.prediction_text, decision),
+        "spread": rule.spread if isinstance(rule, ReadableFuzzyRule) else "",
         "colour": subject.palette.colour(decision),
         "marks": marks(outcome),
         "figures": [

@@ -13,6 +13,7 @@ from glasswood.export.inputs import Input, inputs_of
 from glasswood.export.picture.cards import CATEGORIES_NAMED
 from glasswood.export.picture.distributions import MIN_CATEGORY_ROWS, MIN_ROWS, round_step, rounded_key
 from glasswood.models.conditions import OneOf
+from glasswood.models.fuzzy.conditions import Is
 from glasswood.models.model import Model
 from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import exact_number, visible
@@ -52,7 +53,8 @@ def _tested_categories(subject: Subject, index: int) -> set[int]:
     if isinstance(subject.model, TreeModel):
         tree = subject.model.tree
         return set(tree.route_category[np.repeat(tree.column, tree.n_routes) == index].tolist())
-    tests = (test for rule in subject.rules for test in rule.conditions if test.column == index)
+    own = (test for rule in subject.rules for test in rule.conditions if test.column == index)
+    tests = (test.term if isinstance(test, Is) else test for test in own)
     return {category for test in tests if isinstance(test, OneOf) for category in test.categories}
 
 
@@ -73,7 +75,8 @@ def _typical_rows(subject: Subject) -> Table | None:
         return None
     meets = np.ones(table.n_rows, bool)
     for condition in max(subject.rules, key=lambda rule: rule.weight).conditions:
-        meets &= condition.holds(table.column(condition.column))
+        keys = table.column(condition.column)
+        meets &= condition.degrees(keys) >= 0.5 if isinstance(condition, Is) else condition.holds(keys)
     return table.take(np.flatnonzero(meets)) if meets.sum() >= 3 * MIN_ROWS else table
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from glasswood.evaluate import wording
 from glasswood.evaluate.classes import class_figures
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.results import Evaluation
 from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import count_text, label_text, percent, rough_number, visible
@@ -71,7 +72,7 @@ def _class_tables(subject: Subject, evaluation: Evaluation) -> dict[str, Any]:
 def choices(subject: Subject) -> Iterator[Section]:
     """Importances, the curve that chose the size, and stability."""
     model = subject.model
-    if not isinstance(model, TreeModel):
+    if not isinstance(model, TreeModel | FuzzyModel):
         return
     shares = model.importances
     ranked = sorted(model.used_columns, key=lambda column: -shares[column])

@@ -11,11 +11,13 @@ from glasswood.errors import ExportError
 from glasswood.export.picture.cards import CATEGORIES_NAMED
 from glasswood.export.scripts import javascript
 from glasswood.models.conditions import Condition
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.outcome import MARK_MEANINGS, Outcome, marks, node_outcome, support_text
 from glasswood.models.rules import node_paths
 from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import condition_text, label_text, visible
 from glasswood.report.fields import fields_of, without_rare_names
+from glasswood.report.fuzzy import form_words
 from glasswood.report.subject import Subject
 
 MAX_RULES = 10_000
@@ -35,15 +37,18 @@ def what_if(subject: Subject) -> dict[str, Any]:
     if not model.used_columns:
         return {"form": None, "excuse": "The model tests no column, so every case gets the same answer."}
     classes = zip(model.schema.target.classes, subject.palette.classes, strict=True)
-    form = {
+    form: dict[str, Any] = {
         "target": visible(model.schema.target.name),
         "fields": fields_of(subject, model),
         "classes": [
             {"key": _key(label), "text": label_text(label), "colour": colour} for label, colour in classes
         ],
         "by_cost": MARK_MEANINGS["by cost"],
-        "nodes": _nodes(subject),
     }
+    if isinstance(subject.model, FuzzyModel):
+        form |= form_words(subject, subject.model)
+    else:
+        form["nodes"] = _nodes(subject)
     return {"form": form, "script": script}
 
 

@@ -1,20 +1,24 @@
 """Which nodes of a tree are drawn, as which cards, under which edges."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from glasswood.data.schema import Schema
 from glasswood.data.table import Table
-from glasswood.export.picture.faces import Faces, stub_face
+from glasswood.export.picture.faces import Drawable, Faces, stub_face, tested_name
 from glasswood.export.picture.lettering import text_width, wrap
 from glasswood.export.picture.palette import NEUTRAL, Palette
 from glasswood.export.picture.shapes import LABEL_SIZE, Card, Edge
+from glasswood.models import wording
 from glasswood.models.conditions import Condition, OneOf, branch_conditions, merged
+from glasswood.models.fuzzy import wording as fuzzy_wording
+from glasswood.models.fuzzy.conditions import Is
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.outcome import marks, node_outcome, support_text
 from glasswood.models.tree import Tree
-from glasswood.models.tree_model import TreeModel
-from glasswood.models.wording import condition_text, edge_text, visible
 
 MAX_LEAVES = 1000
 MAX_DEPTH = 40
@@ -28,16 +32,20 @@ _LABEL_LINES = 3
 _LABEL_PADDING = 16
 
 
-def cards_of(model: TreeModel, table: Table | None, palette: Palette) -> list[Card]:
+def cards_of(model: Drawable, table: Table | None, palette: Palette) -> list[Card]:
     """The cards in breadth-first order, not yet placed."""
     maker = _CardMaker(model, table, palette)
     cards = [maker.card([0], None, is_root=True)]
     paths: list[tuple[Condition, ...]] = [()]
     # The list grows as it is read.
     for position, card in enumerate(cards):
-        for nodes, condition in _branches(model.tree, card.node) if card.kind == "split" else ():
-            paths.append(merged((*paths[position], condition)) if condition else ())
-            child = maker.card(nodes, condition and _narrowed(condition, paths[-1]))
+        for nodes, condition in _branches(model, card.node) if card.kind == "split" else ():
+            if condition is None or isinstance(condition, Is):
+                paths.append(())
+            else:
+                paths.append(merged((*paths[position], condition)))
+                condition = _narrowed(condition, paths[-1])
+            child = maker.card(nodes, condition)
             child.parent, child.depth = position, card.depth + 1
             card.children.append(len(cards))
             cards.append(child)
@@ -52,13 +60,13 @@ def _narrowed(condition: Condition, path: tuple[Condition, ...]) -> Condition:
 
 
 class _CardMaker:
-    def __init__(self, model: TreeModel, table: Table | None, palette: Palette) -> None:
+    def __init__(self, model: Drawable, table: Table | None, palette: Palette) -> None:
         self._model, self._palette = model, palette
         self._faces = Faces(model, table, palette)
         self._opened = _splits_within_limits(model.tree)
         self._n_leaves = model.tree.summed_upward((model.tree.n_children == 0).astype(np.int64))
 
-    def card(self, nodes: list[int], condition: Condition | None, is_root: bool = False) -> Card:
+    def card(self, nodes: list[int], condition: Condition | Is | None, is_root: bool = False) -> Card:
         """The card for one node, or for all the branches that a split has too many of."""
         model, tree = self._model, self._model.tree
         node = nodes[0] if len(nodes) == 1 else -1
@@ -67,14 +75,14 @@ class _CardMaker:
         lines = _label(model, condition) if condition else [f"{len(nodes):,} more branches"]
         edge = None if is_root else _edge(lines, weight / tree.weight[0], colour)
         width = edge.width if edge else 0
-        where = f"{condition_text(model.schema, condition, CATEGORIES_NAMED)}: " if condition else ""
+        where = f"{whole_text(model.schema, condition)}: " if condition else ""
         make = partial(Card, node, weight, n_leaves, edge)
         if node < 0 or (tree.n_children[node] and not self._opened[node]):
             return make("stub", stub_face(n_leaves, weight, width), f"{where}{n_leaves:,} leaves, not drawn")
         outcome = node_outcome(model, node)
         answer = f"{outcome.prediction_text} ({support_text(outcome)}), node {node}"
         if tree.n_children[node]:
-            name = visible(model.schema.columns[tree.column[node]].name)
+            name = tested_name(model, node)
             return make(
                 "split", self._faces.split(node, outcome, width), f"{where}test {name}; so far {answer}"
             )
@@ -91,8 +99,14 @@ def _splits_within_limits(tree: Tree) -> np.ndarray:
     return opened
 
 
-def _branches(tree: Tree, node: int) -> list[tuple[list[int], Condition | None]]:
-    children, conditions = tree.children(node), branch_conditions(tree, node)
+def _branches(model: Drawable, node: int) -> list[tuple[list[int], Condition | Is | None]]:
+    tree = model.tree
+    children = tree.children(node)
+    conditions: Sequence[Condition | Is | None] = (
+        model.edges[children.start : children.stop]
+        if isinstance(model, FuzzyModel)
+        else branch_conditions(tree, node)
+    )
     if len(children) <= MAX_BRANCHES:
         return [([child], condition) for child, condition in zip(children, conditions, strict=True)]
     heaviest = np.argsort(-tree.weight[children], kind="stable")
@@ -100,10 +114,19 @@ def _branches(tree: Tree, node: int) -> list[tuple[list[int], Condition | None]]
     return [*(([children[branch]], conditions[branch]) for branch in drawn), (rest.tolist(), None)]
 
 
-def _label(model: TreeModel, condition: Condition) -> list[str]:
+def whole_text(schema: Schema, condition: Condition | Is) -> str:
+    if isinstance(condition, Is):
+        return fuzzy_wording.condition_text(schema, condition, CATEGORIES_NAMED)
+    return wording.condition_text(schema, condition, CATEGORIES_NAMED)
+
+
+def _label(model: Drawable, condition: Condition | Is) -> list[str]:
     """The condition, naming as many of its categories as fit."""
     for limit in (CATEGORIES_NAMED, 8, 6, 4, 3, 2, 1):
-        text = edge_text(model.schema, condition, limit)
+        if isinstance(condition, Is):
+            text = fuzzy_wording.edge_text(model.schema, condition, limit)
+        else:
+            text = wording.edge_text(model.schema, condition, limit)
         if len(lines := wrap(text, _LABEL_WIDTH, LABEL_SIZE, _LABEL_LINES + 1)) <= _LABEL_LINES:
             break
     return lines

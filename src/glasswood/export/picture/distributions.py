@@ -24,7 +24,7 @@ MIN_CATEGORY_ROWS = 5
 _MOST_BINS = 24
 _ROWS_A_BIN = 4
 _MOST_CATEGORIES = 4
-_HEIGHT = 34
+HEIGHT = 34
 _LEAST_BAR = 2
 _BLANK_SLOT = 30
 _TICK_SIZE = 10
@@ -53,17 +53,98 @@ def class_parts(palette: Palette, weights: np.ndarray, first: int | None = None)
     return [(palette.classes[position], float(shares[position])) for position in present]
 
 
-class _Rows(NamedTuple):
+class Rows(NamedTuple):
     keys: np.ndarray
     y: np.ndarray
     weights: np.ndarray
 
 
-class Distributions:
+class Charts:
+    """Draws rows on a face."""
+
+    def __init__(self, palette: Palette) -> None:
+        self._palette = palette
+
+    def _bars(self, rows: Rows, groups: np.ndarray, n_groups: int) -> list[tuple[float, Parts]]:
+        """Each group's size relative to the largest, and its colours."""
+        sizes = np.bincount(groups, rows.weights, n_groups)
+        if n_classes := len(self._palette.classes):
+            counts = np.bincount(groups * n_classes + rows.y, rows.weights, n_groups * n_classes)
+            parts = [class_parts(self._palette, group) for group in counts.reshape(n_groups, n_classes)]
+        else:
+            means = np.bincount(groups, rows.y * (rows.weights / sizes[groups]), n_groups)
+            parts = [[(self._palette.colour(mean), 1.0)] for mean in means.tolist()]
+        return list(zip((sizes / sizes.max()).tolist(), parts, strict=True))
+
+    def _draw_categories(self, face: Face, rows: Rows, column: Column, shares: np.ndarray) -> None:
+        keys, groups = np.unique(rows.keys, return_inverse=True)
+        counts = np.bincount(groups, shares)
+        room = _MOST_CATEGORIES - (len(keys) > _MOST_CATEGORIES)
+        commonest = np.argsort(-counts, kind="stable")[:room]
+        named = np.sort(commonest[counts[commonest] >= MIN_CATEGORY_ROWS])
+        names = [key_text(column, key) for key in keys[named]]
+        if n_pooled := len(keys) - len(named):
+            names.append(f"{n_pooled:,} other {'value' if n_pooled == 1 else 'values'}")
+        places = np.full(len(keys), len(named))
+        places[named] = np.arange(len(named))
+        self._draw_groups(face, rows, places[groups], names)
+
+    def _draw_groups(self, face: Face, rows: Rows, groups: np.ndarray, names: list[str]) -> None:
+        face.height += 1
+        for name, (size, parts) in zip(names, self._bars(rows, groups, len(names)), strict=True):
+            if size:
+                face.write(wrap(name, face.inner_width, _TICK_SIZE, 1), "gw-tick", 12)
+                face.height += 3
+                face.bar(parts, max(_LEAST_BAR, size * face.inner_width), 4)
+
+    def _draw_histogram(self, face: Face, rows: Rows, column: Column, threshold: float) -> bool:
+        grid = _grid(rows.keys[np.isfinite(rows.keys)], threshold)
+        if grid is None:
+            return False
+        step, n_left, n_bins = grid
+        blank = np.isnan(rows.keys)
+        # The threshold is a bin's edge, so no bar mixes the two branches.
+        edges = threshold + step * np.arange(1 - n_left, n_bins - n_left)
+        bins = np.where(blank, n_bins, np.searchsorted(edges, rows.keys))
+        width, floor = self._draw_bars(face, rows, bins, n_bins)
+        x = PADDING + n_left * width / n_bins - 0.6
+        face.boxes.append(Box(x, floor - HEIGHT - 2, 1.2, HEIGHT + 6, style="gw-ink"))
+        first, last = float(edges[0]) - step / 2, float(edges[-1]) + step / 2
+        if not (rows.keys < 0).any():
+            first = max(first, 0.0)
+        self._write_ends(face, column, [rounded_key(column, middle, step) for middle in (first, last)], width)
+        return True
+
+    def _draw_bars(self, face: Face, rows: Rows, bins: np.ndarray, n_bins: int) -> tuple[float, float]:
+        """A bar for each bin, and one for the blanks in bin `n_bins`. Returns the axis's width and height."""
+        has_blanks = bool((bins == n_bins).any())
+        width = face.inner_width - _BLANK_SLOT * has_blanks
+        pitch, floor = width / n_bins, face.height + 7 + HEIGHT
+        for place, (size, parts) in enumerate(self._bars(rows, bins, n_bins + 1) if len(bins) else ()):
+            x, bar_width = (place * pitch + 0.4, pitch - 0.8) if place < n_bins else (width + 14, 7)
+            y, height = floor, max(_LEAST_BAR, size * HEIGHT)
+            for colour, share in parts if size else ():
+                y -= share * height
+                face.boxes.append(Box(PADDING + x, y, bar_width, share * height, colour))
+        face.boxes.append(Box(PADDING, floor, width, 1, style="gw-axis"))
+        face.height = floor + 13
+        if has_blanks:
+            face.texts.append(Text(PADDING + face.inner_width, face.height, "blank", "gw-tick gw-end"))
+        return width, floor
+
+    def _write_ends(self, face: Face, column: Column, keys: list[float], width: float) -> None:
+        low, high = (tick_text(column, key) for key in keys)
+        if text_width(f"{low}  {high}", _TICK_SIZE) <= width:
+            face.texts.append(Text(PADDING, face.height, low, "gw-tick"))
+            face.texts.append(Text(PADDING + width, face.height, high, "gw-tick gw-end"))
+
+
+class Distributions(Charts):
     """Sends a table down a tree once, then charts any of its splits."""
 
     def __init__(self, model: TreeModel, table: Table, palette: Palette) -> None:
-        self._tree, self._table, self._palette = model.tree, table, palette
+        super().__init__(palette)
+        self._tree, self._table = model.tree, table
         self._columns: dict[int, np.ndarray] = {}
         self._weights = table.row_weights
         # Sorted in the reading order of where they end, the rows below any node are one run.
@@ -84,7 +165,7 @@ class Distributions:
         if index not in self._columns:
             self._columns[index] = self._table.column(index)
         column = self._table.schema.columns[index]
-        rows = _Rows(
+        rows = Rows(
             self._columns[index][positions], self._table.targets[positions], self._weights[positions] * shares
         )
         if threshold == np.inf:
@@ -95,83 +176,24 @@ class Distributions:
             return not column.wide and self._draw_histogram(face, rows, column, threshold)
         return True
 
-    def _bars(self, rows: _Rows, groups: np.ndarray, n_groups: int) -> list[tuple[float, Parts]]:
-        """Each group's size relative to the largest, and its colours."""
-        sizes = np.bincount(groups, rows.weights, n_groups)
-        if n_classes := len(self._palette.classes):
-            counts = np.bincount(groups * n_classes + rows.y, rows.weights, n_groups * n_classes)
-            parts = [class_parts(self._palette, group) for group in counts.reshape(n_groups, n_classes)]
-        else:
-            means = np.bincount(groups, rows.y * (rows.weights / sizes[groups]), n_groups)
-            parts = [[(self._palette.colour(mean), 1.0)] for mean in means.tolist()]
-        return list(zip((sizes / sizes.max()).tolist(), parts, strict=True))
 
-    def _draw_categories(self, face: Face, rows: _Rows, column: Column, shares: np.ndarray) -> None:
-        keys, groups = np.unique(rows.keys, return_inverse=True)
-        counts = np.bincount(groups, shares)
-        room = _MOST_CATEGORIES - (len(keys) > _MOST_CATEGORIES)
-        commonest = np.argsort(-counts, kind="stable")[:room]
-        named = np.sort(commonest[counts[commonest] >= MIN_CATEGORY_ROWS])
-        names = [key_text(column, key) for key in keys[named]]
-        if n_pooled := len(keys) - len(named):
-            names.append(f"{n_pooled:,} other {'value' if n_pooled == 1 else 'values'}")
-        places = np.full(len(keys), len(named))
-        places[named] = np.arange(len(named))
-        self._draw_groups(face, rows, places[groups], names)
-
-    def _draw_groups(self, face: Face, rows: _Rows, groups: np.ndarray, names: list[str]) -> None:
-        face.height += 1
-        for name, (size, parts) in zip(names, self._bars(rows, groups, len(names)), strict=True):
-            if size:
-                face.write(wrap(name, face.inner_width, _TICK_SIZE, 1), "gw-tick", 12)
-                face.height += 3
-                face.bar(parts, max(_LEAST_BAR, size * face.inner_width), 4)
-
-    def _draw_histogram(self, face: Face, rows: _Rows, column: Column, threshold: float) -> bool:
-        grid = _grid(rows.keys[np.isfinite(rows.keys)], threshold)
-        if grid is None:
-            return False
-        step, n_left, n_bins = grid
-        blank = np.isnan(rows.keys)
-        # The threshold is a bin's edge, so no bar mixes the two branches.
-        edges = threshold + step * np.arange(1 - n_left, n_bins - n_left)
-        bins = np.where(blank, n_bins, np.searchsorted(edges, rows.keys))
-        width = face.inner_width - _BLANK_SLOT * bool(blank.any())
-        pitch, floor = width / n_bins, face.height + 7 + _HEIGHT
-        for place, (size, parts) in enumerate(self._bars(rows, bins, n_bins + 1)):
-            x, bar_width = (place * pitch + 0.4, pitch - 0.8) if place < n_bins else (width + 14, 7)
-            y, height = floor, max(_LEAST_BAR, size * _HEIGHT)
-            for colour, share in parts if size else ():
-                y -= share * height
-                face.boxes.append(Box(PADDING + x, y, bar_width, share * height, colour))
-        face.boxes.append(Box(PADDING, floor, width, 1, style="gw-axis"))
-        face.boxes.append(
-            Box(PADDING + n_left * pitch - 0.6, floor - _HEIGHT - 2, 1.2, _HEIGHT + 6, style="gw-ink")
-        )
-        face.height = floor + 13
-        first, last = float(edges[0]) - step / 2, float(edges[-1]) + step / 2
-        if not (rows.keys < 0).any():
-            first = max(first, 0.0)
-        low, high = (_tick_text(column, rounded_key(column, middle, step)) for middle in (first, last))
-        if text_width(f"{low}  {high}", _TICK_SIZE) <= width:
-            face.texts.append(Text(PADDING, face.height, low, "gw-tick"))
-            face.texts.append(Text(PADDING + width, face.height, high, "gw-tick gw-end"))
-        if blank.any():
-            face.texts.append(Text(PADDING + face.inner_width, face.height, "blank", "gw-tick gw-end"))
-        return True
-
-
-def _tick_text(column: Column, key: float) -> str:
+def tick_text(column: Column, key: float) -> str:
     """A date at midnight loses its time of day, for which there is no room."""
     return key_text(column, key).removesuffix(" 00:00:00")
+
+
+def trimmed_range(finite: np.ndarray) -> tuple[float, float]:
+    """The ends of some keys, without the outermost, which would tell of single rows."""
+    trimmed = max(2, len(finite) // 100)
+    low, high = np.partition(finite, [trimmed, -1 - trimmed])[[trimmed, -1 - trimmed]].tolist()
+    return low, high
 
 
 def _grid(finite: np.ndarray, threshold: float) -> tuple[float, int, int] | None:
     """The width of a bin, how many lie left of the threshold, and how many there are."""
     if len(finite) < MIN_ROWS:
         return None
-    trimmed = max(2, len(finite) // 100)
-    low, high = np.partition(finite, [trimmed, -1 - trimmed])[[trimmed, -1 - trimmed]].tolist()
+    low, high = trimmed_range(finite)
     span = max(high, threshold) - min(low, threshold)
     whole = bool((finite == np.floor(finite)).all())
     if not (span > 1e-290 or whole) or not max(abs(low), abs(high), abs(threshold)) < 1e290:

@@ -5,8 +5,11 @@ import numpy as np
 from glasswood.data.table import Table
 from glasswood.export.picture.distributions import Distributions, class_parts
 from glasswood.export.picture.lettering import text_width, wrap
+from glasswood.export.picture.memberships import Memberships
 from glasswood.export.picture.palette import Palette
 from glasswood.export.picture.shapes import PADDING, Box, Face
+from glasswood.models.fuzzy.model import FuzzyModel
+from glasswood.models.fuzzy.wording import variable_name
 from glasswood.models.outcome import Outcome, marks, rows_text
 from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import percent, rough_number, visible
@@ -19,16 +22,27 @@ _BODY_SIZE = 12
 _NOTE_SIZE = 11
 _SWATCH = 14
 
+Drawable = TreeModel | FuzzyModel
+
+
+def tested_name(model: Drawable, node: int) -> str:
+    if isinstance(model, FuzzyModel) and (edge := model.edges[model.tree.first_child[node]]):
+        return variable_name(model.schema, edge)
+    return visible(model.schema.columns[model.tree.column[node]].name)
+
 
 class Faces:
-    def __init__(self, model: TreeModel, table: Table | None, palette: Palette) -> None:
+    def __init__(self, model: Drawable, table: Table | None, palette: Palette) -> None:
         self._model, self._palette = model, palette
-        self._distributions = None if table is None else Distributions(model, table, palette)
+        self._distributions: Distributions | Memberships | None = None
+        if isinstance(model, FuzzyModel):
+            self._distributions = Memberships(model, table, palette)
+        elif table is not None:
+            self._distributions = Distributions(model, table, palette)
 
     def split(self, node: int, outcome: Outcome, least_width: float) -> Face:
         """The column that is tested, and how the node's rows spread."""
-        name = visible(self._model.schema.columns[self._model.tree.column[node]].name)
-        face = _titled(name, max(least_width, _CHART_WIDTH))
+        face = _titled(tested_name(self._model, node), max(least_width, _CHART_WIDTH))
         _write(face, rows_text(outcome.support), "gw-note")
         if self._distributions is None or not self._distributions.draw(face, node):
             if outcome.deviation is not None:
@@ -38,7 +52,8 @@ class Faces:
 
     def leaf(self, node: int, outcome: Outcome, least_width: float) -> Face:
         """The prediction, how sure it is, and how many rows stand behind it."""
-        figures = _figures_text(outcome)
+        is_fuzzy = isinstance(self._model, FuzzyModel)
+        figures = self._degrees_text(outcome) if is_fuzzy else _figures_text(outcome)
         least_width = max(least_width, min(_WIDEST, text_width(figures, _BODY_SIZE) + 2 * PADDING + 1))
         colour = self._palette.colour(self._model.node_decisions[node])
         title = outcome.prediction_text
@@ -49,9 +64,11 @@ class Faces:
             )
         face = _titled(title, least_width, colour)
         if outcome.support:
-            _write(face, figures, "gw-body")
+            if figures:
+                _write(face, figures, "gw-body")
             self._draw_mix(face, node, outcome)
-            self._draw_interval(face, outcome)
+            if not is_fuzzy:
+                self._draw_interval(face, outcome)
             if outcome.deviation is not None:
                 _write(face, f"std dev {rough_number(outcome.deviation, 3)}", "gw-note")
             _write(face, f"{rows_text(outcome.support)} · {percent(outcome.coverage)}", "gw-note")
@@ -61,6 +78,14 @@ class Faces:
         footer = " · ".join([f"Rule {self._model.tree.rule_number[node]:,}", *cautions])
         _write(face, footer, "gw-warning" if cautions else "gw-note")
         return _finished(face)
+
+    def _degrees_text(self, outcome: Outcome) -> str:
+        """A fuzzy leaf's truth level and, where it differs, what the leaf gives its class."""
+        if outcome.confidence is None or outcome.probability is None:
+            return ""
+        truth, gives = f"{outcome.confidence:.2f}", f"{outcome.probability:.2f}"
+        gives_shares = getattr(self._model, "conclusion", None) == "shares"
+        return f"gives {gives}, truth {truth}" if gives_shares and gives != truth else f"truth {truth}"
 
     def _draw_mix(self, face: Face, node: int, outcome: Outcome) -> None:
         """The shares of the classes, the predicted one first; or the mean's place among the predictions."""

@@ -1,17 +1,18 @@
 """The key to a picture's colours and marks."""
 
+from glasswood.export.picture.faces import Drawable
 from glasswood.export.picture.lettering import text_width, wrap
 from glasswood.export.picture.palette import MAX_COLOURS, NEUTRAL, RAMP, Palette
 from glasswood.export.picture.shapes import PADDING, Box, Card, Face, Text
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.outcome import MARK_MEANINGS
-from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import label_text, rough_number
 
 _SIZE = 12
 _LONGEST_NAME = 260
 
 
-def colour_key(model: TreeModel, palette: Palette) -> list[tuple[list[str], str]]:
+def colour_key(model: Drawable, palette: Palette) -> list[tuple[list[str], str]]:
     """Colours, each with what it stands for."""
     if not palette.classes:
         return [(list(RAMP), f"{rough_number(palette.low)} to {rough_number(palette.high)}")]
@@ -20,7 +21,7 @@ def colour_key(model: TreeModel, palette: Palette) -> list[tuple[list[str], str]
     return key + [([NEUTRAL], "rarer classes")] * (len(palette.classes) > MAX_COLOURS)
 
 
-def reading_notes(model: TreeModel, cards: list[Card]) -> list[str]:
+def reading_notes(model: Drawable, cards: list[Card]) -> list[str]:
     """Sentences on how to read this picture."""
     target = model.schema.target
     figures = (
@@ -29,6 +30,8 @@ def reading_notes(model: TreeModel, cards: list[Card]) -> list[str]:
         else "its prediction, with a 95% interval for the mean of its training rows"
     )
     notes = [f"A leaf gives {figures}, then the number of those rows and their share of all."]
+    if isinstance(model, FuzzyModel):
+        notes = _fuzzy_notes(model, cards)
     if len(cards) > 1:
         notes.insert(0, "A branch is as thick as its rows.")
     shown = {mark for card in cards for mark in card.marks}
@@ -38,6 +41,18 @@ def reading_notes(model: TreeModel, cards: list[Card]) -> list[str]:
         notes.append(
             f"The tree is too large to draw whole: {n_drawn:,} of its {model.n_leaves:,} leaves are here."
         )
+    return notes
+
+
+def _fuzzy_notes(model: FuzzyModel, cards: list[Card]) -> list[str]:
+    notes = ["A row goes down every branch to a degree, and counts by that degree."]
+    if any(card.face.lines for card in cards):
+        notes.append("The lines at a split are the degrees of its branches, from 0 to 1.")
+    if not model.schema.target.is_classification:
+        return [*notes, "The prediction is the mean of the leaves' numbers, weighted by degree."]
+    notes.append("A leaf's truth is how far its training rows have its class.")
+    if model.training.learner == "fuzzy":
+        notes.append("What it gives is the tuned degree with which it speaks for that class.")
     return notes
 
 

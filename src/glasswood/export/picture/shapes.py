@@ -36,6 +36,8 @@ class Face:
     height: float = 0
     texts: list[Text] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    """The path data of each term that is drawn over the boxes."""
 
     @property
     def inner_width(self) -> float:

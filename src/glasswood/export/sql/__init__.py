@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from glasswood.data.schema import Label
 from glasswood.errors import ExportError
 from glasswood.export.blending import Blend
 from glasswood.export.inputs import inputs_of, output_names
 from glasswood.export.routing import routing_of
 from glasswood.export.sql.checks import ALIAS
 from glasswood.export.sql.dialects import Dialect, dialect_named
-from glasswood.export.sql.printer import Printer, chained
-from glasswood.models.model import TIE, Model, merits
+from glasswood.export.sql.printer import Printer, best_of, label_literal
+from glasswood.models.fuzzy.model import FuzzyModel
+from glasswood.models.model import Model, merits
 from glasswood.models.tree_model import TreeModel
 
 _LONG_QUERY = 20_000
@@ -29,11 +29,16 @@ def sql(model: Model, dialect: str = "sqlite", table: str = "data", probabilitie
     """
     spoken = dialect_named(dialect)
     _check_names(model, spoken)
-    outputs = _Outputs(model, spoken)
-    columns = [("prediction", outputs.prediction())]
-    if probabilities:
-        columns += outputs.probabilities()
-    columns.append(("rule", outputs.rule()))
+    if isinstance(model, FuzzyModel):
+        from glasswood.export.fuzzy.sql import FuzzyOutputs
+
+        columns = list(FuzzyOutputs(model, spoken).columns(probabilities))
+    else:
+        outputs = _Outputs(model, spoken)
+        columns = [("prediction", outputs.prediction())]
+        if probabilities:
+            columns += outputs.probabilities()
+        columns.append(("rule", outputs.rule()))
     names = output_names(model, [name for name, _ in columns])
     selected = [
         f"{text} AS {spoken.identifier(name)}" for name, (_, text) in zip(names, columns, strict=True)
@@ -71,7 +76,7 @@ class _Outputs:
         target, values = self._model.schema.target, self._routing.values
         if not target.is_classification:
             return self._number(values[:, 0])
-        labels = [self._label(label) for label in target.classes]
+        labels = [label_literal(self._dialect, label) for label in target.classes]
         if len(labels) == 1:
             return labels[0]
         if self._blend is None:
@@ -79,9 +84,11 @@ class _Outputs:
             return self._by_node(lambda node: labels[decisions[node]])
         merit = merits(values, self._model.costs)
         if len(labels) == 2:
-            return self._best(["0", self._number(merit[:, 1] - merit[:, 0])], labels)
+            return best_of(self._dialect, ["0", self._number(merit[:, 1] - merit[:, 0])], labels)
         scores = [self._number(per_node) for per_node in merit.T]
-        return self._dialect.bound(scores, lambda names: self._best(names, labels), type(target.classes[0]))
+        return self._dialect.bound(
+            scores, lambda names: best_of(self._dialect, names, labels), type(target.classes[0])
+        )
 
     def probabilities(self) -> Iterator[tuple[str, str]]:
         for position, label in enumerate(self._model.schema.target.classes):
@@ -99,18 +106,3 @@ class _Outputs:
         else:
             text = self._printer.sql(self._blend.of(per_node))
         return self._dialect.fragment("double", text)
-
-    def _best(self, scores: list[str], answers: list[str]) -> str:
-        """The first within a tie of the best, found as the first that no later one beats by more."""
-        tie, whens = self._dialect.number(TIE), []
-        for at, score in enumerate(scores[:-1]):
-            unbeaten = chained([f"{score} >= {later} - {tie}" for later in scores[at + 1 :]], " AND ")
-            whens.append(f"\n    WHEN {unbeaten} THEN {answers[at]}")
-        return f"CASE{''.join(whens)}\n    ELSE {answers[-1]}\n  END"
-
-    def _label(self, label: Label) -> str:
-        if isinstance(label, bool):
-            return str(label).upper()
-        if isinstance(label, float):
-            return self._dialect.fragment("double", self._dialect.number(label))
-        return self._dialect.text(label) if isinstance(label, str) else str(label)

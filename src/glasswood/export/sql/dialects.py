@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from fractions import Fraction
 from functools import cache
 
@@ -21,6 +21,8 @@ _COMMON = {
     "compared": "_x_",
     "date": "CAST(_x_ AS TIMESTAMP)",
     "date literal": "CAST(_x_ AS TIMESTAMP)",
+    # Since 1970, of what "date" gives.
+    "microseconds": "UNIX_MICROS(_x_)",
 }
 """In DuckDB's dialect, with `_x_` for the argument."""
 
@@ -44,13 +46,18 @@ class Dialect:
     nested_sums: int = 12
     """How many the parser has room for."""
     advice_if_long: str = ""
+    extremes: tuple[str, str] = ("LEAST", "GREATEST")
+    refuses_underflow: bool = False
 
     def fragment(self, name: str, argument: str) -> str:
         return (self.own.get(name) or _translated(name, self.name)).replace("_x_", argument)
 
-    def bound(self, values: list[str], body: Callable[[list[str]], str], result: type) -> str:
-        """What `body` makes of names for the values."""
-        binding, indices = self.binding, range(1, len(values) + 1)
+    def bound(
+        self, values: list[str], body: Callable[[list[str]], str], result: type, name: str = "merit"
+    ) -> str:
+        """What `body` makes of names for the values. Bindings that nest each need their own `name`."""
+        binding = Binding(*(part.replace("merit", name) for part in astuple(self.binding)))
+        indices = range(1, len(values) + 1)
         return binding.whole.format(
             body=body([binding.reference.format(index=index) for index in indices]),
             items=", ".join(binding.item.format(value=values[index - 1], index=index) for index in indices),
@@ -122,7 +129,9 @@ _DIALECTS = (
             "date": "(DATETIME(SUBSTR(_x_, 1, 19) || LTRIM(SUBSTR(_x_, 20), '.0123456789'))"
             " || PRINTF('.%06d', ('0' || SUBSTR(_x_, 20, 7)) * 1e6 + 0.5))",
             "date literal": "_x_",
+            "microseconds": "STRFTIME('%s', SUBSTR(_x_, 1, 19)) * 1000000 + SUBSTR(_x_, 21)",
         },
+        extremes=("MIN", "MAX"),
         nested_sums=4,
     ),
     Dialect(
@@ -132,6 +141,7 @@ _DIALECTS = (
             "trimmed": r"TRIM(_x_, E' \t\n\r')",
             "date": "EPOCH_US(_x_)",
             "date literal": "EPOCH_US(TIMESTAMP _x_)",
+            "microseconds": "_x_",
         },
         # A subquery would become a join, which reorders the rows.
         Binding("LIST_TRANSFORM([[{items}]], lambda merit: {body})[1]", "{value}", "merit[{index}]"),
@@ -143,10 +153,12 @@ _DIALECTS = (
             "trimmed": r"BTRIM(_x_, E' \t\n\r')",
             "date": "EXTRACT(EPOCH FROM _x_)",
             "date literal": "EXTRACT(EPOCH FROM TIMESTAMP _x_)",
+            "microseconds": "_x_ * 1000000",
         },
         # The offset keeps the planner from copying each item to every use.
         Binding("(SELECT {body} FROM (SELECT {items} OFFSET 0) AS merit)"),
         advice_if_long="-- Run SET jit = off first: PostgreSQL can take minutes to compile a long query.\n",
+        refuses_underflow=True,
         names_ignore_case=False,
     ),
     Dialect(
@@ -162,6 +174,7 @@ _DIALECTS = (
             "compared": "CAST(_x_ AS BINARY)",
             "date": "CAST(_x_ AS DATETIME(6))",
             "date literal": "CAST(_x_ AS DATETIME(6))",
+            "microseconds": "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', _x_)",
         },
         # MariaDB lets no other derived table see the row.
         Binding(
@@ -181,7 +194,7 @@ _DIALECTS = (
     ),
     Dialect(
         "snowflake",
-        {"trimmed": r"TRIM(_x_, ' \t\n\r')"},
+        {"trimmed": r"TRIM(_x_, ' \t\n\r')", "microseconds": "DATE_PART(EPOCH_MICROSECOND, _x_)"},
         Binding(
             "CAST(TRANSFORM(ARRAY_CONSTRUCT(ARRAY_CONSTRUCT(0, {items})), merit -> {body})[0] AS {type})",
             "{value}",

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from glasswood.data.schema import Label
 from glasswood.export.form import Check, Choice, Divide, Expression, Guard, Node, Product, Sum
 from glasswood.export.inputs import Input
 from glasswood.export.sql.checks import ColumnChecks
 from glasswood.export.sql.dialects import Dialect
+from glasswood.models.model import TIE
 
 _LONGEST_CHAIN = 32
 """`a + b + c` nests in a parser, and SQLite allows 1,000 levels, so longer chains are bracketed."""
@@ -61,3 +63,20 @@ def chained(items: Sequence[str], joint: str) -> str:
         starts = range(0, len(items), _LONGEST_CHAIN)
         items = [f"({joint.join(items[start : start + _LONGEST_CHAIN])})" for start in starts]
     return joint.join(items)
+
+
+def best_of(dialect: Dialect, scores: list[str], answers: list[str]) -> str:
+    """The first within a tie of the best, found as the first that no later one beats by more."""
+    tie, whens = dialect.number(TIE), []
+    for at, score in enumerate(scores[:-1]):
+        unbeaten = chained([f"{score} >= {later} - {tie}" for later in scores[at + 1 :]], " AND ")
+        whens.append(f"\n    WHEN {unbeaten} THEN {answers[at]}")
+    return f"CASE{''.join(whens)}\n    ELSE {answers[-1]}\n  END"
+
+
+def label_literal(dialect: Dialect, label: Label) -> str:
+    if isinstance(label, bool):
+        return str(label).upper()
+    if isinstance(label, float):
+        return dialect.fragment("double", dialect.number(label))
+    return dialect.text(label) if isinstance(label, str) else str(label)

@@ -88,10 +88,25 @@ class FoldingTree {
     this.svg.classList.toggle("has-path", nodes.size > 0);
     for (const card of this.cards) {
       for (const part of [card.element, card.edge]) part?.classList.toggle("on-path", nodes.has(card.node));
+      if (nodes instanceof Map) this.grade(card, nodes.get(card.node));
     }
     const lit = this.cards.filter((card) => nodes.has(card.node));
     for (const card of lit.slice(1)) card.parent.folded = false;
     return lit;
+  }
+
+  // In a fuzzy tree a card is lit by its degree, and a leaf shows how strongly its rule fires.
+  grade(card, degree) {
+    for (const part of [card.element, card.edge]) part?.style.setProperty("--degree", degree ?? 1);
+    card.element.classList.toggle("faint", degree < 0.5);
+    if (card.children.length) return;
+    if (!card.strength) {
+      card.strength = card.element.appendChild(document.createElementNS(this.svg.namespaceURI, "text"));
+      card.strength.setAttribute("class", "gw-strength");
+      card.strength.setAttribute("x", card.width / 2);
+      card.strength.setAttribute("y", card.height + 14);
+    }
+    card.strength.textContent = degree ? `fires at ${FuzzyWhatIf.degree(degree)}` : "";
   }
 
   // Where an arrow key leads from a card: up, down, or along its row.

@@ -50,8 +50,12 @@ class WhatIf {
       element("p", "decision", this.decision(result)),
       ...this.chances(result),
       ...this.byCost(result),
-      ...this.reasons(ends),
+      ...this.reasons(ends, result),
     );
+    return this.passed(ends);
+  }
+
+  passed(ends) {
     return new Set(ends.flatMap(([node]) => this.path(node)));
   }
 

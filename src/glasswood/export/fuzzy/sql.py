@@ -1,0 +1,170 @@
+"""A fuzzy model's outputs as SQL: conditions, then rules, then classes, each computed once for an output."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from glasswood.errors import ExportError
+from glasswood.export.form import Choice
+from glasswood.export.fuzzy.form import Degree, lowered
+from glasswood.export.inputs import inputs_of
+from glasswood.export.sql.checks import ALIAS
+from glasswood.export.sql.dialects import Dialect
+from glasswood.export.sql.printer import Printer, best_of, chained, label_literal
+from glasswood.models.fuzzy.model import FuzzyModel
+from glasswood.models.fuzzy.terms import Slope
+from glasswood.models.model import merits
+
+_MOST_BOUND = 1000
+"""SQLite allows 2,000 columns in a SELECT, and PostgreSQL 1,664."""
+_MOST_ARGUMENTS = 32
+_MOST_TERMS = 1_000_000
+_FLAT_BEYOND = {"linear": (0, 1), "smooth": (0, 1), "sigmoid": (-176, 11), "gaussian": (-37.5, 1)}
+"""In widths from the foot: where a curve is 0 and 1 in doubles. Some databases refuse to overflow."""
+_LEAST_LOGARITHM = -744
+
+
+class FuzzyOutputs:
+    def __init__(self, model: FuzzyModel, dialect: Dialect) -> None:
+        self._model, self._dialect, self._form = model, dialect, lowered(model)
+        self._inputs = inputs_of(model)
+        self._printer = Printer(dialect, self._inputs)
+        self._conditions = [dialect.fragment("double", self._degree(one)) for one in self._form.degrees]
+        slopes = (slope for one in self._form.degrees for slope, _ in getattr(one, "sides", ()))
+        self._may_underflow = dialect.refuses_underflow and not all(slope.is_bounded for slope in slopes)
+
+    def columns(self, probabilities: bool) -> Iterator[tuple[str, str]]:
+        """No one rule decides, so there is no column `rule`."""
+        model, classes = self._model, self._model.schema.target.classes
+        n_terms = np.count_nonzero(model.consequents) + sum(map(len, self._form.rules))
+        if n_terms * (1 + probabilities * len(classes)) > _MOST_TERMS:
+            raise ExportError(
+                f"{model.n_rules:,} fuzzy rules are too many for one query. Leave out the probabilities, "
+                "train with fewer leaves, or export to Python or JavaScript."
+            )
+        if not classes:
+            yield "prediction", self._output(lambda sums: self._share(sums[0], sums[1], model.fallback[0]))
+            return
+        yield "prediction", self._output(self._decision, type(classes[0]))
+        for at, label in enumerate(classes if probabilities else ()):
+            yield f"p_{label}", self._output(lambda degrees, at=at: self._probabilities(degrees)[at])  # type: ignore[misc]
+
+    def _output(self, of_sums: Callable[[list[str]], str], result: type = float) -> str:
+        def of_strengths(strengths: list[str]) -> str:
+            return self._bound("class", self._sums(strengths), of_sums, result)
+
+        def of_conditions(met: list[str]) -> str:
+            meet = self._least if self._model.inference.endswith("min") else self._product
+            strengths = [
+                meet([met[at] for at in rule]) if rule else self._double(1) for rule in self._form.rules
+            ]
+            return self._bound("fired", strengths, of_strengths, result)
+
+        text = self._bound("met", self._conditions, of_conditions, result)
+        if wrong := [f"{self._key(index)} NOT BETWEEN 0 AND 1" for index in self._form.given]:
+            return f"CASE WHEN {chained(wrong, ' OR ')} THEN NULL ELSE {text} END"
+        return text
+
+    def _bound(self, name: str, values: list[str], body: Callable[[list[str]], str], result: type) -> str:
+        if not 0 < len(values) <= _MOST_BOUND:
+            return body([f"({value})" for value in values])
+        return self._dialect.bound([f"\n    {value}" for value in values], body, result, f"{name}_")
+
+    def _sums(self, strengths: list[str]) -> list[str]:
+        """As `FuzzyModel.degrees`."""
+        model = self._model
+        is_classification = model.schema.target.is_classification
+        sums = []
+        for gives in model.consequents.T.tolist() + [[1.0] * len(strengths)] * (not is_classification):
+            parts = [
+                strength if factor == 1 else self._product([strength], factor)
+                for strength, factor in zip(strengths, gives, strict=True)
+                if factor
+            ] or [self._double(0)]
+            by_sum = model.inference.startswith("sum") or not is_classification
+            sums.append(chained(parts, " + ") if by_sum else self._extreme(self._dialect.extremes[1], parts))
+        return sums
+
+    def _probabilities(self, degrees: list[str]) -> list[str]:
+        parts = [self._product([degree] * self._model.sharpness) for degree in degrees]
+        total = f"({chained(parts, ' + ')})"
+        return [self._share(part, total, own) for part, own in zip(parts, self._model.fallback, strict=True)]
+
+    def _share(self, part: str, total: str, fallback: float) -> str:
+        return f"COALESCE({part} / NULLIF({total}, 0), {self._double(fallback)})"
+
+    def _decision(self, degrees: list[str]) -> str:
+        model = self._model
+        classes = model.schema.target.classes
+        labels = [label_literal(self._dialect, label) for label in classes]
+        if len(labels) == 1:
+            return labels[0]
+        scores = self._probabilities(degrees)
+        if model.costs is not None:
+            scores = [
+                chained(
+                    [self._product([p], factor) for p, factor in zip(scores, own, strict=True) if factor]
+                    or ["0"],
+                    " + ",
+                )
+                for own in merits(np.eye(len(classes)), model.costs).T.tolist()
+            ]
+        return self._bound("merit", scores, lambda own: best_of(self._dialect, own, labels), type(classes[0]))
+
+    def _product(self, degrees: list[str], factor: float = 1.0) -> str:
+        factors = degrees + [self._dialect.number(factor)] * (factor != 1)
+        product = chained(factors, " * ")
+        if not self._may_underflow or len(factors) == 1:
+            return product
+        logarithm = chained([f"LN(NULLIF({degree}, 0))" for degree in degrees], " + ")
+        least = _LEAST_LOGARITHM - min(0.0, math.log(abs(factor)))
+        return f"CASE WHEN {logarithm} > {least:.1f} THEN {product} ELSE 0 END"
+
+    def _least(self, items: list[str]) -> str:
+        return self._extreme(self._dialect.extremes[0], items)
+
+    def _extreme(self, function: str, items: list[str]) -> str:
+        """A function of one argument would be SQLite's aggregate."""
+        while len(items) > 1:
+            groups = (items[at : at + _MOST_ARGUMENTS] for at in range(0, len(items), _MOST_ARGUMENTS))
+            items = [f"{function}({', '.join(group)})" if len(group) > 1 else group[0] for group in groups]
+        return items[0]
+
+    def _double(self, number: float) -> str:
+        return self._dialect.fragment("double", self._dialect.number(float(number)))
+
+    def _key(self, index: int) -> str:
+        source = self._inputs[index]
+        value = self._dialect.fragment(source.type, f"{ALIAS}.{self._dialect.identifier(source.column.name)}")
+        if source.type == "date":
+            return self._dialect.fragment("double", self._dialect.fragment("microseconds", value))
+        return value
+
+    def _degree(self, degree: Degree) -> str:
+        if isinstance(degree, Choice):
+            return self._printer.sql(degree, line="\n    ")
+        key = self._key(degree.column)
+        known = self._least([self._side(key, slope, rises) for slope, rises in degree.sides] or [key])
+        return f"CASE WHEN {key} IS NULL THEN {self._dialect.number(degree.blank)} ELSE {known} END"
+
+    def _side(self, key: str, slope: Slope, rises: bool) -> str:
+        number, foot, top = self._dialect.number, float(slope.foot), float(slope.top)
+        if foot == top:
+            return f"CASE WHEN {key} {'>=' if rises else '<='} {number(top)} THEN 1 ELSE 0 END"
+        if math.isfinite(top - foot):
+            t = f"(({key} - {number(foot)}) / {number(top - foot)})"
+        else:
+            t = f"(({key} / 2 - {number(foot / 2)}) / {number(top / 2 - foot / 2)})"
+        curve = {
+            "linear": t,
+            "smooth": f"{t} * {t} * (3 - 2 * {t})",
+            "sigmoid": f"1 / (1 + EXP(2 - 4 * {t}))",
+            "gaussian": f"EXP(-(1 - {t}) * (1 - {t}) / 2)",
+        }[slope.curve]
+        none, full = (
+            number({0: foot, 1: top}.get(widths, foot + widths * (top - foot)))
+            for widths in _FLAT_BEYOND[slope.curve]
+        )
+        outside, inside = ("<=", ">=") if foot < top else (">=", "<=")
+        return f"CASE WHEN {key} {outside} {none} THEN 0 WHEN {key} {inside} {full} THEN 1 ELSE {curve} END"
