@@ -13,7 +13,7 @@ _EVERYWHERE = frozenset(
 )
 _FUZZY = frozenset(
     {"terms", "n_terms", "shape", "placement", "beta", "min_split", "inference"}
-    | (_EVERYWHERE - {"min_leaf", "prune"})
+    | (_EVERYWHERE - {"min_leaf"})
 )
 
 

@@ -14,7 +14,7 @@ _NAMED = 8
 
 def print_fuzzy_steps(schema: Schema, steps: Sequence[FuzzyStep]) -> None:
     recipe = steps[0].recipe
-    heading("Steps")
+    heading("Steps, before any pruning" if recipe.prunes else "Steps")
     if recipe.measure == "entropy":
         joined = "least" if recipe.by_min else "product"
         paragraph(f"A row counts by the {joined} of its memberships along the path. Entropy is in bits.")
@@ -84,7 +84,7 @@ def _ending_text(step: FuzzyStep) -> str:
     reasons = {
         "empty": "it takes its parent's answer",
         "true enough": f"a class reaches β = {recipe.beta:g}",
-        "few rows": f"its mass is below {recipe.min_split:g}",
+        "few rows": f"its mass is below {count_text(recipe.min_split)}",
         "depth": "the depth is at its limit",
         "no variable": "no variable is left to divide it",
         "no gain": "no test gains enough" if recipe.measure == "entropy" else "no test lowers the ambiguity",

@@ -5,6 +5,8 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
 from glasswood.learn.fuzzy.growing import Grower, Node, Recipe
@@ -19,6 +21,7 @@ from glasswood.learn.trees.common import check_limits, training_record, with_cla
 from glasswood.models.fuzzy.conditions import INFERENCES, Inference, Vocabulary
 from glasswood.models.fuzzy.model import Conclusion, FuzzyModel, bare_tree
 from glasswood.models.fuzzy.terms import Term
+from glasswood.models.model import decide
 
 USUAL_LEAVES = 32
 """The limit where the user gives none. The papers' own rules would grow thousands on a real table."""
@@ -34,12 +37,13 @@ def fit_classic(
     conclusion: Conclusion,
 ) -> FuzzyModel:
     """`recipe` and `inference` are the learner's defaults."""
-    recipe, inference = _limited(recipe, options), options.inference or inference
+    inference = options.inference or inference
     check_choice("inference", inference, INFERENCES)
     design = Design(**_given(options, "n_terms", "shape", "placement"))
     # The record holds the terms themselves, since their file may change.
     options = replace(options, terms=read_terms(options.terms) or None)
     weighted, notes = with_class_weights(table, options.class_weight), list[str]()
+    recipe = _limited(recipe, options, float(weighted.row_weights.sum()))
     variables = variables_of(weighted, design, options.terms or {}, options.random_state, notes)
     data = memberships_of(weighted, variables, recipe.by_min, options.n_jobs)
     root = Grower(weighted, data, recipe, keeps_parts=watcher.steps is not None).grow(watcher.progress)
@@ -49,8 +53,8 @@ def fit_classic(
         notes.append(
             f"Growth stopped at the default limit of {USUAL_LEAVES} leaves; --max-leaves changes it."
         )
-    if recipe.measure == "entropy":
-        _drop_idle_tests(root)
+    if recipe.prunes:
+        _prune(root)
     nodes = _breadth_first(root)
     edges = tuple(data.terms[node.path[-1]] if node.path else None for node in nodes)
     figures = ([getattr(node, name) for node in nodes] for name in ("stats", "value", "weight", "gain"))
@@ -70,11 +74,15 @@ def _given(options: Options, *names: str) -> dict[str, Any]:
     return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
 
 
-def _limited(recipe: Recipe, options: Options) -> Recipe:
+def _limited(recipe: Recipe, options: Options, total_weight: float) -> Recipe:
     check_limits(options)
     least = options.min_split
     if least is not None and not (isinstance(least, Real) and 0 <= least < math.inf):
         raise OptionError(f"min_split must be a number, 0 or more, not {least!r}.")
+    if options.prune == "reduced-error":
+        raise OptionError("A fuzzy tree has no reduced-error pruning. Give --prune default, or --no-prune.")
+    prunes = recipe.prunes if options.prune is None else bool(options.prune)
+    recipe = replace(recipe, min_split=max(2.0, math.sqrt(total_weight) / 2), prunes=prunes)
     if options.max_depth is None:
         recipe = replace(recipe, max_leaves=USUAL_LEAVES)
     recipe = replace(recipe, **_given(options, "beta", "min_split", "min_gain", "max_depth", "max_leaves"))
@@ -88,11 +96,13 @@ def _breadth_first(root: Node) -> list[Node]:
     return nodes
 
 
-def _drop_idle_tests(root: Node) -> None:
-    """A test that gains nothing is tried for those below it, as XOR needs. It goes if none gains."""
+def _prune(root: Node) -> None:
+    """From the bottom up, a test goes if all its branches are leaves of one class."""
     for node in reversed(_breadth_first(root)):
-        if not node.gain and not any(child.children for child in node.children):
-            node.children = []
+        if node.children and not any(child.children for child in node.children):
+            said = decide(np.array([child.value for child in node.children]), None)
+            if (said == said[0]).all():
+                node.children, node.gain = [], 0.0
 
 
 def _vocabulary(data: Memberships, used: set[int]) -> Vocabulary:

@@ -33,11 +33,13 @@ class Recipe:
     by_min: bool
     """Paths and fuzzy class labels are joined by min. With product, a row has its strongest class."""
     beta: float
-    min_split: float
+    min_split: float = 0.0
     cut: float = 0.0
     min_gain: float = 0.0
     max_depth: float = math.inf
     max_leaves: float = math.inf
+    prunes: bool = False
+    """After growth, a test goes if all its leaves name the same class."""
 
     def measured(self, masses: np.ndarray) -> np.ndarray:
         return entropies(masses) if self.measure == "entropy" else ambiguities(masses)

@@ -8,11 +8,10 @@ from glasswood.learn.options import Options, Watcher
 from glasswood.models.fuzzy.model import FuzzyModel
 
 BETA = 0.98
-MIN_SPLIT = 2.0
 
 
 def fit(table: Table, options: Options, watcher: Watcher) -> FuzzyModel:
     intersection = options.intersection or "product"
     check_choice("intersection", intersection, ("product", "min"))
-    recipe = Recipe("entropy", intersection == "min", BETA, MIN_SPLIT)
+    recipe = Recipe("entropy", intersection == "min", BETA, prunes=True)
     return fit_classic("fuzzy-id3", table, options, watcher, recipe, "sum-product", "shares")

@@ -5,13 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glasswood.data.table import Table
-from glasswood.errors import DataError
-from glasswood.learn.fuzzy.variables import Variable
+from glasswood.learn.fuzzy.variables import Variable, check_size
 from glasswood.models.fuzzy.conditions import Is
 from glasswood.threads import map_in_threads, thread_count
-
-MOST_MEMBERSHIPS = 500_000_000
-"""4 GB."""
 
 _ROWS_A_BLOCK = 4096
 
@@ -61,11 +57,7 @@ def memberships_of(table: Table, variables: list[Variable], by_min: bool, n_jobs
 
 def _graded(table: Table, terms: list[Is], n_jobs: int | None) -> tuple[np.ndarray, np.ndarray, bool]:
     """The memberships, NaN for a blank; each term's mean; and whether there is a blank."""
-    if table.n_rows * len(terms) > MOST_MEMBERSHIPS:
-        raise DataError(
-            f"{table.n_rows:,} rows of {len(terms):,} terms are more than the {MOST_MEMBERSHIPS:,} "
-            "memberships that a fuzzy tree may hold. Use fewer columns, rows or terms, or --model tree."
-        )
+    check_size(table.n_rows, len(terms))
     graded, weights = np.empty((table.n_rows, len(terms))), table.row_weights
     columns, places = np.unique(np.array([term.column for term in terms], np.intp), return_inverse=True)
 

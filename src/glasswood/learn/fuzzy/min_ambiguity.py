@@ -11,12 +11,11 @@ ALPHA = 0.5
 BETA = 0.95
 BETA_OF_FUZZY_CLASSES = 0.7
 """The paper's. A row's membership in its class caps the truth of any rule, so truth levels run lower."""
-MIN_SPLIT = 2.0
 
 
 def fit(table: Table, options: Options, watcher: Watcher) -> FuzzyModel:
     is_fuzzy = table.memberships is not None and bool((table.memberships % 1).any())
     cut = significant(ALPHA if options.alpha is None else options.alpha)
-    recipe = Recipe("ambiguity", True, BETA_OF_FUZZY_CLASSES if is_fuzzy else BETA, MIN_SPLIT, cut)
+    recipe = Recipe("ambiguity", True, BETA_OF_FUZZY_CLASSES if is_fuzzy else BETA, cut=cut)
     conclusion: Conclusion = "truth" if options.truth_weights is None or options.truth_weights else "class"
     return fit_classic("min-ambiguity", table, options, watcher, recipe, "max-min", conclusion)

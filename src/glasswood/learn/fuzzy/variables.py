@@ -11,7 +11,7 @@ import numpy as np
 from glasswood.data.graded import split_name
 from glasswood.data.origin import Origin, find_name, match_name, quoted
 from glasswood.data.table import Table
-from glasswood.errors import OptionError
+from glasswood.errors import DataError, OptionError
 from glasswood.learn.fuzzy.given import dotted_groups, given_variables
 from glasswood.learn.fuzzy.own_terms import written_groups, written_terms
 from glasswood.learn.fuzzy.placement import MOST_TERMS, Design, placed_terms, sampled_rows
@@ -20,6 +20,8 @@ from glasswood.models.fuzzy.conditions import Is
 from glasswood.models.fuzzy.terms import Given
 
 MOST_CATEGORY_TERMS = 20
+MOST_MEMBERSHIPS = 500_000_000
+"""4 GB."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ def variables_of(
     given = given_variables(table, declared, entries, notes)
     columns, sample = table.schema.columns, sampled_rows(table, seed)
     in_given = {index for group in given.values() for index in group}
+    n_numbers = sum(column.kind in ("numeric", "date") for column in columns) - len(in_given)
+    check_size(table.n_rows, n_numbers * design.n_terms)
     variables = []
     for name, group in given.items():
         parts = ((index, split_name(columns[index].name)) for index in group)
@@ -57,6 +61,14 @@ def variables_of(
         )
         variables.append(Variable(column.name, tuple(Is(index, term, math.nan) for term in terms)))
     return sorted((one for one in variables if len(one.terms) > 1), key=lambda one: one.terms[0].column)
+
+
+def check_size(n_rows: int, n_terms: int) -> None:
+    if n_rows * n_terms > MOST_MEMBERSHIPS:
+        raise DataError(
+            f"{n_rows:,} rows of {n_terms:,} terms are more than the {MOST_MEMBERSHIPS:,} memberships that "
+            "a fuzzy tree may hold. Use fewer columns, rows or terms, or --model tree."
+        )
 
 
 def _entries(table: Table, own: Mapping[str, Any]) -> tuple[dict[int, Any], set[str]]:

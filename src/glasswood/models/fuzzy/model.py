@@ -106,6 +106,11 @@ class FuzzyModel(Model):
         return gains / gains.sum() if gains.any() else gains
 
     @cached_property
+    def node_decisions(self) -> np.ndarray:
+        """What each node would predict, in the terms of `Table.y`."""
+        return self.decide(self.tree.value)
+
+    @cached_property
     def leaves(self) -> np.ndarray:
         """In reading order, which is the order of the tree's rules."""
         return np.array([node for node in self.tree.preorder if not self.tree.n_children[node]])

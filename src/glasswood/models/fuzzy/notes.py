@@ -67,8 +67,8 @@ def _blank_sentences(model: FuzzyModel) -> Iterator[str]:
         if 0 < one.blank < 1 and columns[one.column].has_blanks:
             partly.setdefault(variable_name(model.schema, one), []).append(one)
     for name, conditions in partly.items():
-        degrees = [f"{edge_text(model.schema, one, _NAMED)} to {one.blank:.2f}" for one in conditions]
-        yield f"A blank {name} is {listing(list(dict.fromkeys(degrees)), 'and', _NAMED)}."
+        degrees = [f"{edge_text(model.schema, one, _NAMED)} {one.blank:.2f}" for one in conditions]
+        yield f"A blank in {name} counts as {listing(list(dict.fromkeys(degrees)), 'and', _NAMED)}."
     if any(one.blank and not columns[one.column].has_blanks for one in model.conditions):
         yield "A blank in a column that had none in training follows the training rows; `explain` shows how."
 

@@ -27,6 +27,8 @@ class FuzzyRule(Rule):
 class ReadableFuzzyRule(FuzzyRule, ReadableRule):
     @property
     def evidence(self) -> str:
+        if not self.weight:
+            return "no training rows"
         truth = [f"truth {degree_text(self.truth)}"] * self.model.schema.target.is_classification
         return "; ".join([", ".join([*truth, f"support {rows_text(self.weight)}"]), *marks(self.outcome)])
 
