@@ -164,7 +164,8 @@ def test_simplified_rules_have_the_same_honest_score_from_train_and_show(cli):
     assert len(gw.load("rules.json").rules()) == direct["n_rules"] < tree["n_leaves"]
 
 
-def test_every_option_of_a_learner_has_a_flag():
+def test_every_option_of_a_learner_has_a_flag(tmp_path):
+    (terms := tmp_path / "terms.toml").write_text("age = 5")
     schema = Schema((Column("Age", "numeric"),), Target("y", "classification", ("<=50K", ">50K")))
     flags = Learning(
         max_leaves=4,
@@ -181,6 +182,16 @@ def test_every_option_of_a_learner_has_a_flag():
         min_gain=0.1,
         confidence=0.2,
         subtree_raising=False,
+        terms=str(terms),
+        n_terms=4,
+        shape="triangle",
+        placement="clusters",
+        alpha=0.4,
+        beta=0.8,
+        min_split=3,
+        intersection="min",
+        inference="sum-min",
+        truth_weights=False,
     )
     options = flags.options(schema)
     assert all(getattr(options, field.name) != field.default for field in fields(Options))

@@ -34,7 +34,7 @@ def test_the_shapes_follow_their_formulas():
         np.clip(np.minimum((x - 1) / 2, (10 - x) / 4), 0, 1),
         np.exp(-((x - 7) ** 2) / 8),
     ]
-    assert gw.Fuzzifier({"x": terms}).fit_transform({"x": x}).T == pytest.approx(np.array(expected))
+    assert pytest.approx(np.array(expected)) == gw.Fuzzifier({"x": terms}).fit_transform({"x": x}).T
 
 
 def test_a_vertical_side_includes_its_point():

@@ -23,6 +23,8 @@ def print_steps(model: Model, steps: Sequence[Any]) -> None:
         print_fuzzy_steps(schema, steps)
         return
     heading("Steps, before any pruning")
+    if not steps:
+        paragraph(f"--model {model.training.learner} records no steps.")
     if model.costs is not None:
         paragraph("Here each row is weighted by the cost of missing its class; the tree has the true counts.")
         say()

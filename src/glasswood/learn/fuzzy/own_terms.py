@@ -14,7 +14,7 @@ import numpy as np
 
 from glasswood.data.categories import text_of
 from glasswood.data.origin import match_name, quoted, quoted_list
-from glasswood.data.schema import Column
+from glasswood.data.schema import MICROSECONDS_A_DAY, Column
 from glasswood.errors import OptionError
 from glasswood.models.fuzzy.terms import Slope, Term
 from glasswood.models.fuzzy.wording import point_text
@@ -22,7 +22,6 @@ from glasswood.models.fuzzy.wording import point_text
 _POINTS = {"triangle": 3, "trapezoid": 4, "gaussian": 2, "rises": 2, "falls": 2}
 _FORMS = "triangle = [a, b, c], trapezoid = [a, b, c, d], gaussian = [centre, sd], rises or falls = [a, b]"
 _LARGEST_FILE = 10_000_000
-_MICROSECONDS_A_DAY = 86_400e6
 
 
 def read_terms(source: Any) -> Mapping[str, Any]:
@@ -69,7 +68,7 @@ def _slopes(column: Column, form: Any) -> tuple[Slope | None, Slope | None]:
     shape, points = _shape_and_points(form)
     if shape == "gaussian":
         centre = _key(column, points[0])
-        spread = _number(points[1]) * (_MICROSECONDS_A_DAY if column.kind == "date" else 1)
+        spread = _number(points[1]) * (MICROSECONDS_A_DAY if column.kind == "date" else 1)
         if not -math.inf < centre - spread < centre < centre + spread < math.inf:
             raise OptionError("needs a finite centre and a standard deviation above 0.")
         return Slope(centre - spread, centre, "gaussian"), Slope(centre + spread, centre, "gaussian")

@@ -60,7 +60,8 @@ class Slope:
                 return 1 / (1 + np.exp(2 - 4 * t))
             if self.curve == "gaussian":
                 return np.exp(-0.5 * np.square(1 - np.minimum(t, 1)))
-        np.clip(t, 0, 1, out=t)
+        # A falling slope gives -0.0 at its foot, which would be printed so.
+        np.abs(np.clip(t, 0, 1, out=t), out=t)
         return t if self.curve == "linear" else t * t * (3 - 2 * t)
 
 

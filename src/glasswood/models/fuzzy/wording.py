@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from glasswood.data.schema import Column, Schema
+from glasswood.data.schema import MICROSECONDS_A_DAY, Column, Schema
 from glasswood.models import wording
 from glasswood.models.fuzzy.conditions import Is
 from glasswood.models.fuzzy.terms import Given, Slope, Term
@@ -46,6 +46,12 @@ def _blank_text(schema: Schema, condition: Is) -> str:
 
 def term_text(column: Column, term: Term) -> str:
     """A term's shape in the column's own values, such as `rises from 10 to 20, falls from 20 to 35`."""
+    rise, fall = term.rise, term.fall
+    if rise and fall and rise.curve == fall.curve == "gaussian" and rise.top == fall.top:
+        spreads = dict.fromkeys(_spread_text(column, slope) for slope in (rise, fall))
+        return f"a bell at {point_text(column, rise.top)} with σ = {' below and '.join(spreads)}" + (
+            " above" * (len(spreads) > 1)
+        )
     sides = (("rises", term.rise), ("falls", term.fall))
     return ", ".join(_slope_text(column, verb, slope) for verb, slope in sides if slope) or "any value"
 
@@ -56,9 +62,14 @@ def _slope_text(column: Column, verb: str, slope: Slope) -> str:
         return f"{'from' if verb == 'rises' else 'up to'} {low}"
     if slope.curve == "gaussian":
         way = "rises to" if verb == "rises" else "falls from"
-        return f"{way} {point_text(column, slope.top)} as a bell (σ at {point_text(column, slope.foot)})"
+        return f"{way} {point_text(column, slope.top)} as a bell with σ = {_spread_text(column, slope)}"
     manner = {"linear": "", "smooth": " smoothly", "sigmoid": " as a sigmoid"}[slope.curve]
     return f"{verb}{manner} from {low} to {high}"
+
+
+def _spread_text(column: Column, slope: Slope) -> str:
+    spread = abs(slope.top - slope.foot)
+    return f"{spread / MICROSECONDS_A_DAY:.6g} days" if column.kind == "date" else f"{spread:.6g}"
 
 
 def point_text(column: Column, key: float) -> str:
