@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -33,6 +33,8 @@ class Table:
     """Positive float64 row weights. None means that each row counts once."""
     source_rows: np.ndarray | None = None
     """Each row's position in the user's data. None means that no row was left out."""
+    divide: Callable[[Table, int], list[Any]] | None = field(default=None, kw_only=True)
+    """Makes so many folds of any part of the table, where groups or time forbid dealing rows at random."""
 
     @property
     def is_sparse(self) -> bool:
@@ -93,6 +95,7 @@ class Table:
             None if self.y is None else self.y[rows],
             None if self.weights is None else self.weights[rows],
             self.positions[rows],
+            divide=self.divide,
         )
 
     def select(self, columns: Sequence[int]) -> Table:

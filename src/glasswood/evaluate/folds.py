@@ -1,6 +1,6 @@
 """Seeded folds that keep each class's share, or follow groups or time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +15,12 @@ def stratified_folds(table: Table, n_folds: int, seed: int) -> Splits:
     fold_of = np.empty(table.n_rows, np.int32)
     fold_of[_in_target_order(table, seed)] = np.arange(table.n_rows) % n_folds
     return _splits(fold_of, n_folds)
+
+
+def inner_folds(table: Table, n_folds: int, seed: int) -> Splits:
+    """The folds that a learner makes for itself. They follow the table's groups or time where those vary."""
+    followed = table.divide(table, n_folds) if table.divide else []
+    return followed or stratified_folds(table, n_folds, seed)
 
 
 def group_folds(groups: np.ndarray, classes: np.ndarray, n_folds: int, seed: int) -> Splits:
@@ -69,12 +75,19 @@ class Folding:
         """A number from 0 for each set of rows that are not independent, if there are such."""
         return None
 
+    def imposed_on(self, table: Table) -> Table:
+        """The table for a learner. A size chosen on folds that divide a group, or look ahead, is too big."""
+        return table
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _ColumnFolding(Folding):
     name: str
     keys: np.ndarray
     """The column's keys, indexed by `Table.positions`."""
+
+    def imposed_on(self, table: Table) -> Table:
+        return replace(table, divide=self.folds)
 
 
 class GroupFolding(_ColumnFolding):

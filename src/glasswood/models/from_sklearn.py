@@ -34,9 +34,18 @@ def from_sklearn(tree: Any, feature_names: Iterable[str] | None = None, target: 
     columns = tuple(Column(name, "numeric", has_blanks=i in with_blanks) for i, name in enumerate(names))
     return TreeModel(
         schema=Schema(columns, goal),
-        training=Training("scikit-learn", int(source.n_node_samples[0]), notes=tuple(notes)),
+        training=Training("scikit-learn", int(source.n_node_samples[0]), _options(tree), notes=tuple(notes)),
         tree=_converted(source, stats, value),
     )
+
+
+def _options(tree: Any) -> dict[str, Any]:
+    """An edit counts every node again, and without the class weights would change leaves far from it."""
+    weights = getattr(tree, "class_weight", None)
+    if isinstance(weights, dict):
+        known = ((label, weights.get(label, 1)) for label in _labels(tree.classes_))
+        weights = {str(label): float(weight) for label, weight in known}
+    return {} if weights is None else {"class_weight": weights}
 
 
 def _check_convertible(tree: Any) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
+from numbers import Integral
 from typing import Any
 
 from glasswood.data.columns import KindChoice
@@ -48,6 +49,11 @@ def train(
         target, task, kinds or {}, [ignore] if isinstance(ignore, str) else ignore, weight, group, time
     )
     chosen = Options(**options)
+    if not (isinstance(chosen.cv, Integral | None) or callable(chosen.cv)):
+        raise OptionError(
+            "Here cv is a number of folds, since each outer fold has other rows. "
+            "Shape the folds with group or time, or give explicit splits to an estimator."
+        )
     scoring = Scoring(folds, test if test is None or isinstance(test, int | float) else open_data(test))
     planned = plan(open_data(data), columns, model, scoring, chosen.random_state)
     for finding in planned.findings:
@@ -58,7 +64,7 @@ def train(
 
 def score(model: Model, data: Any, *, weight: str | None = None) -> Evaluation:
     """The figures that `glasswood evaluate` gives, for a path or a frame that holds the model's target."""
-    return score_on(model, open_data(data), weight)
+    return score_on(_model_of(model), open_data(data), weight)
 
 
 def edit(model: Model, data: Any, node: int, *, test: Any = None, **change: Any) -> Model:
@@ -69,7 +75,22 @@ def edit(model: Model, data: Any, node: int, *, test: Any = None, **change: Any)
     """
     from glasswood.learn.procedure.revising import Change, as_tree, edited
 
-    held_out = None if test is None else open_data(test)
+    known = [field.name for field in fields(Change)]
+    if unknown := [name for name in change if name not in known]:
+        raise OptionError(f"edit has no option {quoted_list(unknown)}. It takes {', '.join(known)} and test.")
+    if isinstance(change.get("categories"), str | int | float):
+        change["categories"] = [change["categories"]]
+    tree, held_out = as_tree(_model_of(model), "edited"), None if test is None else open_data(test)
     notes: list[str] = []
-    _, after = edited(as_tree(model, "edited"), Change(node, **change), open_data(data), held_out, notes)
+    _, after = edited(tree, Change(node, **change), open_data(data), held_out, notes)
     return after.recording(notes=tuple(dict.fromkeys([*after.training.notes, *notes])))
+
+
+def _model_of(given: Any) -> Model:
+    model = getattr(given, "model_", given)
+    if not isinstance(model, Model):
+        raise OptionError(
+            f"A model or a fitted Glasswood estimator is needed, not this {type(given).__name__}. "
+            "Get one from fit, train, load or from_sklearn."
+        )
+    return model

@@ -9,7 +9,6 @@ import numpy as np
 
 from glasswood.data.table import Table
 from glasswood.evaluate.fingerprint import fingerprint, is_training_table
-from glasswood.evaluate.folds import Folding
 from glasswood.evaluate.held_out import HeldOut, cross_validate, prior_of
 from glasswood.evaluate.scoring import summarise
 from glasswood.evaluate.stability import stability
@@ -20,7 +19,6 @@ from glasswood.models.model import Model
 from glasswood.models.results import Evaluation, Finding
 from glasswood.models.tree_model import TreeModel
 
-_INNER_FOLDS = 5
 _RESAMPLES = 20
 _RESAMPLES_OF_A_LARGE_TABLE = 10
 _LARGE_TABLE = 100_000
@@ -60,14 +58,14 @@ def fitter(
     plan: Plan, options: Options, watcher: Watcher, n_fits: int, *, simplify: bool = False
 ) -> Callable[[Table], Any]:
     """The fit as a function of rows, to be called `n_fits` times. The first call records the steps."""
-    options, calls = _following_folds(plan, options), count()
+    calls = count()
 
     def fit(rows: Table) -> Model:
         done = next(calls)
         part = replace(
             watcher.part(done / n_fits, (done + 1) / n_fits), steps=None if done else watcher.steps
         )
-        tree = plan.learner.fit(rows, options, part)
+        tree = plan.learner.fit(plan.folding.imposed_on(rows), options, part)
         return simplified(tree, rows) if simplify else tree
 
     return fit
@@ -97,16 +95,6 @@ def run_trial(
 
 def _scores_own_rows(plan: Plan) -> bool:
     return plan.scoring.test is None or isinstance(plan.scoring.test, float)
-
-
-def _following_folds(plan: Plan, options: Options) -> Options:
-    """A size chosen on folds that divide a group, or look ahead in time, would be too large."""
-    if type(plan.folding) is Folding or "cv" not in plan.learner.options:
-        return options
-    if options.cv is not None and not isinstance(options.cv, int):
-        return options
-    n_folds = options.cv or _INNER_FOLDS
-    return replace(options, cv=lambda table: plan.folding.folds(table, n_folds))
 
 
 def _resamples(plan: Plan) -> int:

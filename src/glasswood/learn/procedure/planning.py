@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Literal
 
 import numpy as np
@@ -52,7 +53,7 @@ class Scoring:
     """Other data, or the share of the rows to hold out, in place of folds."""
 
     def __post_init__(self) -> None:
-        if self.folds == 1 or self.folds < 0:
+        if not isinstance(self.folds, Integral | int) or self.folds == 1 or self.folds < 0:
             raise OptionError(f"--folds cannot be {self.folds}. Give 2 or more, or 0 for no score.")
         if isinstance(self.test, int | float) and not 0 < self.test < 1:
             raise OptionError(f"--test cannot be {self.test:g}. Give a share such as 0.25, or a file.")
@@ -113,7 +114,7 @@ def folding_of(
     notes: list[str],
 ) -> Folding:
     """How the rows of `table`, which was made from `data`, may be divided."""
-    if seed < 0:
+    if not isinstance(seed, Integral | int) or seed < 0:
         raise OptionError(f"--seed cannot be {seed}. Give 0 or more.")
     name = roles.get("group") or roles.get("time")
     if name is None:

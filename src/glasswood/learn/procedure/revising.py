@@ -5,6 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from glasswood.data.columns import KindChoice
+from glasswood.data.origin import match_name, quoted
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
 from glasswood.evaluate.fingerprint import fingerprint
@@ -13,10 +17,11 @@ from glasswood.evaluate.scoring import evaluate
 from glasswood.learn.options import Watcher
 from glasswood.learn.procedure.fitting import fitter, run_trial, simplified
 from glasswood.learn.procedure.planning import Plan, Scoring, divide, folding_of
-from glasswood.learn.procedure.sources import Data, labelled_table, score_on
+from glasswood.learn.procedure.sources import Data, column_names, labelled_table, score_on
 from glasswood.learn.registry import LEARNERS
-from glasswood.learn.trees.common import recorded_options
+from glasswood.learn.trees.common import recorded_options, with_class_weights
 from glasswood.learn.trees.edit import force_split, move_threshold, prune_node, regrow_node
+from glasswood.learn.trees.recount import recounted
 from glasswood.models.model import Model
 from glasswood.models.results import Evaluation
 from glasswood.models.tree_model import TreeModel
@@ -81,10 +86,43 @@ def edited(
 ) -> tuple[Evaluation, Model]:
     """The model's score before a change, and the changed model, both scored on `test` or else on `data`."""
     table = table_for(model, data, notes)
+    if not _was_counted_on(model, table):
+        notes.append(
+            "These are not the rows and weights that the tree was counted on, so leaves that the edit does "
+            "not touch may change too."
+        )
+    if change.regrow or change.split is not None:
+        table = _with_its_folding(model, table, data, notes)
     after = _rescored(change.applied(model, table), table, data, test, notes)
-    return evaluate(model, table, independent=False) if test is None else score_on(
-        model, test, notes=[]
-    ), after
+    before = evaluate(model, table, independent=False) if test is None else score_on(model, test, notes=[])
+    return before, after
+
+
+def _was_counted_on(model: TreeModel, table: Table) -> bool:
+    weighted = with_class_weights(table, recorded_options(model).class_weight)
+    root, own = recounted(model.tree.pruned(model.tree.parent < 0), weighted), model.tree
+    return np.allclose(root.weight[0], own.weight[0]) and np.allclose(root.value[0], own.value[0])
+
+
+def _with_its_folding(model: Model, table: Table, data: Data, notes: list[str]) -> Table:
+    """A new subtree is sized on folds that follow the column that training's followed."""
+    roles = model.training.roles
+    name = roles.get("group") or roles.get("time")
+    if name is not None and match_name(name, column_names(data)) is None:
+        notes.append(f"There is no {quoted(name)}, so new subtrees are sized on random folds.")
+        return table
+    return folding_of(
+        data, table, roles, _kinds_of(model), recorded_options(model).random_state, []
+    ).imposed_on(table)
+
+
+def _kinds_of(model: Model) -> dict[str, KindChoice]:
+    """The kinds that a time column may have been given, and would not get by itself."""
+    return {
+        column.name: list(column.categories) if column.kind == "ordered" else "date"
+        for column in model.schema.columns
+        if column.kind in ("ordered", "date")
+    }
 
 
 def rules_from(model: TreeModel, data: Data, test: Data | None, notes: list[str], watcher: Watcher) -> Model:
@@ -97,7 +135,8 @@ def rules_from(model: TreeModel, data: Data, test: Data | None, notes: list[str]
     if test is not None or training.edits or training.learner not in LEARNERS:
         return rules
     options = recorded_options(model)
-    folding, scoring = folding_of(data, table, training.roles, {}, options.random_state, notes), Scoring()
+    folding = folding_of(data, table, training.roles, _kinds_of(model), options.random_state, notes)
+    scoring = Scoring()
     _, trial = divide(table, folding, scoring, None, notes)
     plan = Plan(LEARNERS[training.learner], table, table, folding, scoring, trial, training.roles, notes, [])
     _, evaluation = run_trial(plan, rules, fitter(plan, options, watcher, len(trial.splits), simplify=True))

@@ -121,9 +121,9 @@ def as_model(learner: str, table: Table, options: Options, tree: Tree, **results
 
 
 def recorded_options(model: Model) -> Options:
-    """The options that trained a model; the defaults for one that came from elsewhere."""
+    """The options that trained a model; for one from elsewhere, the defaults and its class weights."""
     if model.training.learner not in LEARNERS:
-        return Options()
+        return Options(class_weight=model.training.options.get("class_weight"))
     options, classes = Options(**model.training.options), model.schema.target.classes
     if model.costs is None:
         return options

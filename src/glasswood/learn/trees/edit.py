@@ -1,5 +1,6 @@
 """Changes that a person makes to a tree. Each gives a new model, counted again on a table."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
@@ -11,7 +12,7 @@ from glasswood.data.encode import encode
 from glasswood.data.origin import Origin, find_name
 from glasswood.data.schema import UNSEEN, Schema
 from glasswood.data.table import Table
-from glasswood.errors import OptionError
+from glasswood.errors import DataError, DataWarning, OptionError
 from glasswood.learn.options import Options
 from glasswood.learn.registry import LEARNERS
 from glasswood.learn.trees.common import recorded_options, with_class_weights
@@ -53,7 +54,12 @@ def move_threshold(model: TreeModel, table: Table, node: int, threshold: Any) ->
 
 def regrow_node(model: TreeModel, table: Table, node: int, max_leaves: int | None = None) -> TreeModel:
     _check_node(model, node)
-    subtree = _grown(model, _rows_at(model.tree, table, node), model.tree.depth[node], max_leaves)
+    rows, depth = _rows_at(model.tree, _weighted(model, table), node), model.tree.depth[node]
+    if max_leaves is None:
+        subtree = _grown(model, rows, depth, _leaves_left(model, node))
+    else:
+        # A size that the user names is not cut back.
+        subtree = _grown(model, rows, depth, max_leaves, prune=False)
     return _finished(model, table, with_subtree(model.tree, node, subtree), f"Regrew node {node}.")
 
 
@@ -69,16 +75,22 @@ def force_split(
     """Test a column at a node, at its best unless told how. A subtree there grows again on both sides."""
     _check_node(model, node)
     index = find_name(column, [own.name for own in model.schema.columns], Origin())
-    rows = _rows_at(model.tree, table, node)
+    rows = _rows_at(model.tree, _weighted(model, table), node)
     subtree = recounted(_stump(model, rows, index, threshold, categories), rows)
     _check_both_sides(model, subtree, 0)
-    if threshold is not None or categories is not None:
-        subtree.blank[0] = BLEND if model.training.learner == "c45" else subtree.weight[2] > subtree.weight[1]
+    if model.training.learner == "c45" and subtree.threshold[0] != np.inf:
+        subtree.blank[0] = BLEND
+    elif threshold is not None or categories is not None:
+        subtree.blank[0] = subtree.weight[2] > subtree.weight[1]
     test = condition_text(model.schema, branch_conditions(subtree, 0)[0], limit=5)
     if model.tree.n_children[node]:
-        stump = subtree
+        stump, left = subtree, _leaves_left(model, node)
         for child in (2, 1):
-            below = _grown(model, _rows_at(stump, rows, child), model.tree.depth[node] + 1, None)
+            # The second side gets its share of the leaves, and the first all that are then left.
+            share = stump.weight[2] / stump.weight[1:].sum() if child == 2 else 1.0
+            most = None if left is None else max(1, int(left * share))
+            below = _grown(model, _rows_at(stump, rows, child), model.tree.depth[node] + 1, most)
+            left = None if left is None else left - below.n_leaves
             subtree = with_subtree(subtree, child, below)
     return _finished(model, table, with_subtree(model.tree, node, subtree), f"Split node {node} on {test}.")
 
@@ -96,19 +108,26 @@ def _check_both_sides(model: TreeModel, tree: Tree, node: int) -> None:
     for child, condition in zip(tree.children(node), branch_conditions(tree, node), strict=True):
         if not tree.weight[child]:
             raise OptionError(
-                f"No row there has {condition_text(model.schema, condition)}. Choose another test."
+                f"No row there would take the branch for {condition_text(model.schema, condition)}. "
+                "Choose another test."
             )
 
 
 def _keys_of(schema: Schema, index: int, values: Sequence[Any]) -> np.ndarray:
     """Values read as the column's cells are."""
     column = schema.columns[index]
-    rows = [{column.name: value} for value in values]
-    keys = encode(rows, schema, columns=[index], origin=Origin(notes=[])).column(index)
-    for value, key in zip(values, keys.tolist(), strict=True):
-        if not np.isfinite(key) or (column.is_unordered and key == UNSEEN):
+    keys = []
+    for value in values:
+        # A value that cannot be read gets the error below, in place of a file's warnings.
+        with warnings.catch_warnings(action="ignore", category=DataWarning):
+            try:
+                key = encode([{column.name: value}], schema, columns=[index]).column(index)[0]
+            except DataError as error:
+                raise OptionError(f"{value!r} cannot be a value of {column.name!r}: {error}") from error
+        if not np.isfinite(key) or (column.categories and key == UNSEEN):
             raise OptionError(f"{value!r} is no value of the {column.kind} column {column.name!r}. Check it.")
-    return keys
+        keys.append(key)
+    return np.array(keys)
 
 
 def _threshold_key(schema: Schema, index: int, threshold: Any) -> float:
@@ -123,11 +142,11 @@ def _stump(
     """One test and two leaves, to be counted."""
     column = model.schema.columns[index]
     if threshold is None and categories is None:
-        weighted = with_class_weights(rows, recorded_options(model).class_weight)
         if model.costs is not None:
             factors = Objective(model.schema.target, model.costs).class_factors
-            weighted = replace(weighted, weights=weighted.row_weights * factors[weighted.targets])
-        best = LEARNERS["cart"].fit(weighted.select([index]), Options(max_depth=1, prune=False)).tree
+            rows = replace(rows, weights=rows.row_weights * factors[rows.targets])
+        once = Options(max_depth=1, min_leaf=recorded_options(model).min_leaf, prune=False)
+        best = LEARNERS["cart"].fit(rows.select([index]), once).tree
         if best.n_leaves == 1:
             raise OptionError(
                 f"{column.name!r} separates nothing at that node. Give a test, or another column."
@@ -135,12 +154,12 @@ def _stump(
         return replace(best, column=np.where(best.column < 0, -1, index).astype(np.int32))
     if categories is None:
         key, listed = _threshold_key(model.schema, index, threshold), np.empty(0)
-    elif column.is_unordered and len(categories):
-        key, listed = np.nan, np.unique(_keys_of(model.schema, index, categories))
+    elif not column.is_unordered:
+        raise OptionError(f"{column.name!r} has an order. Give a threshold, not categories.")
+    elif not len(categories):
+        raise OptionError(f"Name at least one category of {column.name!r}.")
     else:
-        raise OptionError(
-            f"Give a threshold for an ordered column, or some categories of another: {column.name!r}."
-        )
+        key, listed = np.nan, np.unique(_keys_of(model.schema, index, categories))
 
     def at_root(value: int, at_leaves: int) -> np.ndarray:
         return np.array([value, at_leaves, at_leaves], np.int32)
@@ -168,20 +187,31 @@ def _rows_at(tree: Tree, table: Table, node: int) -> Table:
     return reached if shares is None else replace(reached, weights=reached.row_weights * shares[here])
 
 
-def _grown(model: TreeModel, rows: Table, depth: int, max_leaves: int | None) -> Tree:
-    """A subtree from the model's own learner and options. A size that the user names is not cut back."""
+def _weighted(model: TreeModel, table: Table) -> Table:
+    """Classes are weighed on the whole table, since balancing them at a node would give other weights."""
+    return with_class_weights(table, recorded_options(model).class_weight)
+
+
+def _leaves_left(model: TreeModel, node: int) -> int | None:
+    """How many leaves the model's own limit allows below a node. It is never fewer than are there."""
+    limit = recorded_options(model).max_leaves
+    if limit is None:
+        return None
+    below = int(model.tree.summed_upward((model.tree.n_children == 0) * 1)[node])
+    return below + max(0, limit - model.n_leaves)
+
+
+def _grown(model: TreeModel, rows: Table, depth: int, max_leaves: int | None, **other: Any) -> Tree:
+    """A subtree from the model's own learner and options, on rows that carry their class weights."""
     options = recorded_options(model)
     depth_left = None if options.max_depth is None else max(0, options.max_depth - int(depth))
-    options = replace(options, max_depth=depth_left)
-    if max_leaves is not None:
-        options = replace(options, max_leaves=max_leaves, prune=False)
+    options = replace(options, max_depth=depth_left, max_leaves=max_leaves, class_weight=None, **other)
     return LEARNERS.get(model.training.learner, LEARNERS["tree"]).fit(rows, options).tree
 
 
 def _finished(model: TreeModel, table: Table, tree: Tree, description: str) -> TreeModel:
     """What was recorded about the tree as it was no longer holds."""
-    options = recorded_options(model)
-    weighted = with_class_weights(table, options.class_weight)
+    options, weighted = recorded_options(model), _weighted(model, table)
     # Divided rows follow the weights of the count before, so the second count has the new ones.
     tree = recounted(recounted(tree, weighted), weighted)
     tree = tree.pruned(tree.weight == 0)

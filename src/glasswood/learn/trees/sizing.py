@@ -6,7 +6,7 @@ import numpy as np
 
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
-from glasswood.evaluate.folds import stratified_folds
+from glasswood.evaluate.folds import inner_folds
 from glasswood.learn.options import Options, Splits
 from glasswood.learn.trees.grower.presort import Presorted
 
@@ -22,12 +22,12 @@ def sizing_splits(table: Table, options: Options) -> Splits:
     if options.cv is None:
         if table.n_rows < FEWEST_ROWS:
             return []
-        splits = stratified_folds(table, DEFAULT_FOLDS, options.random_state)
-        return splits[:1] if table.n_rows >= ROWS_FOR_ONE_FOLD else splits
+        splits = inner_folds(table, DEFAULT_FOLDS, options.random_state)
+        return splits[:1] if table.n_rows >= ROWS_FOR_ONE_FOLD and not table.divide else splits
     if isinstance(options.cv, Integral | int):
         if options.cv < 2:
             raise OptionError(f"cv must be 2 folds or more, not {options.cv}.")
-        given: Splits = stratified_folds(table, min(int(options.cv), table.n_rows), options.random_state)
+        given: Splits = inner_folds(table, min(int(options.cv), table.n_rows), options.random_state)
     else:
         given = options.cv(table) if callable(options.cv) else options.cv
     return [(training, held_out) for training, held_out in given if len(training) and len(held_out)]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from glasswood.data.table import Table
-from glasswood.evaluate.folds import stratified_folds
+from glasswood.evaluate.folds import inner_folds
 from glasswood.learn.trees.pruning.losses import held_out_losses
 from glasswood.models.tree import Tree
 
@@ -13,10 +13,11 @@ _PARTS = 3
 
 
 def grow_and_prune(table: Table, grow: Callable[[Table], Tree], seed: int) -> Tree:
-    """Grow on two thirds of the rows and prune on the rest."""
+    """Grow on about two thirds of the rows and prune on the rest: whole groups, or the latest rows."""
     if table.n_rows < _PARTS:
         return grow(table)
-    growing, pruning = stratified_folds(table, _PARTS, seed)[-1]
+    _, pruning = inner_folds(table, _PARTS, seed)[-1]
+    growing = np.delete(np.arange(table.n_rows), pruning)
     return prune_on(grow(table.take(growing)), table.take(pruning))
 
 
