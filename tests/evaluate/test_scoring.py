@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
 
+import glasswood as gw
 from glasswood.data.schema import Column, Schema, Target
 from glasswood.data.table import Table
 from glasswood.evaluate.classes import class_figures
@@ -171,3 +172,12 @@ def test_cross_validation_answers_each_row_from_the_other_side():
         rows = slice(5 * fold, 5 * fold + 5)
         assert not set(trained) & set(held.positions[rows])
         assert held.priors[rows] == pytest.approx(prior_of(table.take(trained))[0])
+
+
+def test_calibration_reaches_the_rows_that_are_likely_to_have_a_rare_class():
+    x = np.arange(2_000)
+    rows = {"x": x, "y": np.where(x < 60, "rare", np.where(x % 2, "odd", "even"))}
+    rows["z"] = np.random.default_rng(0).integers(0, 40, 2_000)
+    model = gw.train(rows, "y", max_leaves=40, prune=False, folds=0)
+    top = gw.score(model, rows).curves[2].calibration[-1]
+    assert (top.weight, top.observed) == (60, 1)

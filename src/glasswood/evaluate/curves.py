@@ -24,9 +24,10 @@ def class_curves(held: HeldOut) -> tuple[ClassCurves, ...]:
     for position in chosen.tolist():
         hits, scores = held.truth == position, held.values[:, position]
         if hits.any() and not hits.all():
-            levels = np.unique(scores, return_inverse=True)[1]
+            probabilities, levels = np.unique(scores, return_inverse=True)
             auc, roc = _roc(levels, hits, held.weights)
-            bins = tuple(_share_bin(scores[rows], hits[rows], held.weights[rows]) for rows in _bins(levels))
+            groups = _bins(levels, probabilities)
+            bins = tuple(_share_bin(scores[rows], hits[rows], held.weights[rows]) for rows in groups)
             curves.append(ClassCurves(position, auc, roc, bins))
     return tuple(curves)
 
@@ -58,14 +59,20 @@ def _roc(
     return auc, tuple((false, true) for false, true in rates.T.round(4).tolist())
 
 
-def _bins(levels: np.ndarray) -> list[np.ndarray]:
-    """Masks of neighbouring levels with about equal numbers of rows. Too thin a bin joins its neighbour."""
+def _bins(levels: np.ndarray, probabilities: np.ndarray | None = None) -> list[np.ndarray]:
+    """Masks of neighbouring levels with about equal numbers of rows. Too thin a bin joins its neighbour.
+
+    The levels' probabilities count as much as their rows, or a rare class would have every bin near 0.
+    """
     n_rows = len(levels)
     if n_rows < _LEAST_ROWS_A_BIN:
         return []
     counts = np.bincount(levels)
     passed = np.cumsum(counts)
-    planned = (passed - counts / 2) * min(_MOST_BINS, max(1, n_rows // _ROWS_A_BIN)) // n_rows
+    places = (passed - counts / 2) / n_rows
+    if probabilities is not None:
+        places = (places + probabilities) / 2
+    planned = np.floor(places * min(_MOST_BINS, max(1, n_rows // _ROWS_A_BIN)))
     bins, first, used = [], 0, 0
     for last in np.flatnonzero(np.diff(planned)).tolist():
         if min(passed[last] - used, n_rows - passed[last]) >= _LEAST_ROWS_A_BIN:
