@@ -173,3 +173,18 @@ def test_a_notebook_gets_the_picture_or_the_rules_without_scripts():
     assert "<svg" in case("hostile")[0]._repr_html_()
     assert "<script" not in case("hostile")[0]._repr_html_()
     assert notebook_html(case("rules")[0]).startswith("<pre>The first rule that applies decides.")
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Rows were odd (line 4711, line 4712 and 9 more).",
+        "See data rows 4711, 4712",
+        "On row index 4711 there was \"Secret's\", and 'Secret'.",
+        "In 'age', 'Secret' became 4711.",
+    ],
+)
+def test_places_and_cells_are_withheld_in_any_wording(note):
+    text = words(report(case("credit")[0].recording(notes=(note,))))
+    assert note[:3] in text
+    assert not re.search("471[12]|Secret", text)

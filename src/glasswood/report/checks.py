@@ -19,13 +19,14 @@ _TITLES = {
 }
 _MOST_NOTES = 100
 _WITHHELD = "[…]"
-# Such as ": check data rows 4, 9 and 3 more", or " on line 17" after a quoted cell.
-_PLACE = r"(?:data rows?|line|row(?: index)?) \d+"
-_ROW_NUMBERS = re.compile(
-    rf""": (?:check )?{_PLACE}(?:, (?:{_PLACE}|\d+))*(?: and [\d,]+ more)?(?=\.)|(?<=['"]) on {_PLACE}"""
+_PLACES = re.compile(
+    r"\b(?:data rows?|line|row(?: index)?) \d+(?:, (?:line |row )?\d+)*(?: and [\d,]+ more)?"
 )
+_NO_PLACE = "\0"
+# This only tidies the sentence. A place in any other wording is withheld all the same.
+_LEAD_TO_PLACES = re.compile(r": (?:check )?\0(?:, \0)*(?=\.)|(?<=['\"]) on \0")
 _QUOTE = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-# A number that is not followed by what it counts is a cell's value, or the place of one.
+# A number that is not followed by what it counts is a cell's value.
 _QUOTE_OR_VALUE = re.compile(rf"({_QUOTE})|(?<![\w.,])-?\d(?:[\d.,e+-]*\d)?(?![\w%]| [a-z]+s\b| cell|[.,]\d)")
 
 
@@ -34,8 +35,8 @@ def findings(subject: Subject) -> Iterator[Section]:
     messages, notes = [finding.message for finding in training.findings], list(training.notes[:_MOST_NOTES])
     if not subject.include_rows:
         names = _names(subject.model)
-        messages = [_ROW_NUMBERS.sub("", message) for message in messages]
-        notes = [_without_cells(_ROW_NUMBERS.sub("", note), names) for note in notes]
+        messages = [_without_places(message) for message in messages]
+        notes = [_without_cells(_without_places(note), names) for note in notes]
     values = {
         "warnings": [
             (_TITLES.get(finding.kind, finding.kind), finding.kind == "leak", visible(message))
@@ -43,9 +44,13 @@ def findings(subject: Subject) -> Iterator[Section]:
         ],
         "notes": list(map(visible, notes)),
         "n_more": len(training.notes) - len(notes),
-        "withheld": _WITHHELD * any(_WITHHELD in note for note in notes),
+        "withheld": _WITHHELD * any(_WITHHELD in note for note in (*notes, *messages)),
     }
     yield Section("checks.html", values, "data", "Data warnings")
+
+
+def _without_places(message: str) -> str:
+    return _LEAD_TO_PLACES.sub("", _PLACES.sub(_NO_PLACE, message)).replace(_NO_PLACE, _WITHHELD)
 
 
 def _names(model: Model) -> set[str]:
