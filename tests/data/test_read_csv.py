@@ -239,3 +239,17 @@ def test_nothing_but_a_data_error_escapes(start, pieces):
         except DataError:
             return
         assert source.encode(table.schema, with_target=True).y.tolist() == table.y.tolist()
+
+
+@pytest.mark.parametrize(("separator", "inside"), [(",", "|"), ("\t", ";"), ("|", ","), (";", "|")])
+def test_lists_in_a_column_do_not_outvote_the_separator(separator, inside):
+    lists = [inside.join("abcdefgh"[start : start + 6]) for start in (0, 1, 2) * 10]
+    text = "\n".join([f"tags{separator}y", *(f"{tags}{separator}no" for tags in lists)])
+    assert read_table(stream(text)).to_dict(as_series=False) == {"tags": lists, "y": ["no"] * 30}
+
+
+def test_a_file_that_bars_and_commas_both_divide_evenly_is_asked_about():
+    text = "a|b,c|d,y\n1|2,3|4,p\n5|6,7|8,n\n"
+    with pytest.raises(DataError, match="--separator"):
+        read_table(stream(text))
+    assert read_table(stream(text), separator=",").columns == ["a|b", "c|d", "y"]

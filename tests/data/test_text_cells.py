@@ -198,3 +198,10 @@ def test_a_near_miss_among_codes_is_unseen(training, cell):
 def test_a_new_file_in_another_convention_is_not_misread():
     with pytest.raises(DataError, match="--decimal"):
         source_of(["1.234"], ";", "0,5").encode(source_of(["1.5"]).training_table("y").schema, columns=[0])
+
+
+def test_a_two_digit_year_that_lands_far_in_the_future_is_reported():
+    for first, reported in (("14/03/68", True), ("14/03/24", False), ("14/03/2068", False)):
+        notes = []
+        read([first, "15/03/85"], notes)
+        assert any("two-digit years" in note for note in notes) == reported

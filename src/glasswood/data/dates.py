@@ -41,6 +41,7 @@ _COULD_BE_DATE = re.compile(
 _LONGEST = 64
 _REMEDY = "Say which with --day-first or --month-first (in Python, read_table's day_first option)."
 _CENTURY_PIVOT = 69  # As in POSIX: 68 is 2068, and 69 is 1969.
+_YEARS_AHEAD = 10
 
 
 @dataclass
@@ -103,8 +104,21 @@ def _key(parts: dict[str, str], day: int, month: int) -> float:
         return np.nan
 
 
+def _report_doubtful_century(reading: DateText, name: str, origin: Origin) -> None:
+    """A birth date of 14/03/55 is read as 2055, which would make the oldest people the youngest."""
+    far_off = microseconds(datetime(datetime.now().year + _YEARS_AHEAD, 1, 1))
+    late = np.flatnonzero(np.fmax(reading.day_first, reading.month_first) >= far_off).tolist()
+    texts = (str(reading.labels.values[position]) for position in late)
+    if example := next((text for text in texts if not re.search(r"\d{4}", text)), None):
+        origin.alert(
+            f"In {quoted(name)}, two-digit years such as in {quoted(example)} were read as lying far in the "
+            "future. If they are past dates, write their years in full."
+        )
+
+
 def settle(reading: DateText, name: str, origin: Origin, trained: bool | None = None) -> Moments:
     labels, by_day, by_month = reading.labels, reading.day_first, reading.month_first
+    _report_doubtful_century(reading, name, origin)
     differing = np.flatnonzero((by_day != by_month) & ~(np.isnan(by_day) & np.isnan(by_month)))
     if not len(differing):
         return Moments(labels.spread(by_day), origin.day_first)

@@ -18,8 +18,10 @@ from glasswood.data.options import SEPARATOR_NAMES, ReadOptions
 from glasswood.data.origin import Origin, counted, listed
 
 _EXCEL_HINT = re.compile(rb'"?sep=([^"\r\n])"?[,;\t]*(?=\r?\n)', re.IGNORECASE)
+_SEPARATORS = ",;\t|"
 _LONGEST_CELL = 2**31 - 1
 _ROWS_A_BATCH = 50_000
+_QUOTED = re.compile(r'"[^"]*"')
 
 
 @dataclass(frozen=True)
@@ -80,21 +82,34 @@ def _detect(data: bytes, first_line: int, origin: Origin) -> _Dialect:
         return _Dialect(",")
     unclear = origin.error("Its separator is unclear. Name it with --separator, such as --separator ';'.")
     try:
-        found = Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
+        found = Detector().detect(sample, delimiters=list(_SEPARATORS))
     except Error as error:
         raise unclear from error
     if found is None:
         raise unclear
-    if found.delimiter and found.delimiter != ",":
+    separator, even = found.delimiter or ",", _even_separators(sample)
+    if separator == "|" and separator in even and len(even) > 1:
+        raise unclear
+    if len(even) == 1 and separator not in sample.lstrip().partition("\n")[0]:
+        # Lists such as "a|b|c" in a column can outvote the separator that the header has too.
+        separator = even[0]
+    if separator != ",":
         names = {character: name for name, character in SEPARATOR_NAMES.items()}
-        origin.note(f"Cells are separated by {names[found.delimiter]}s.")
+        origin.note(f"Cells are separated by {names[separator]}s.")
     if found.quotechar == "'" or found.escapechar == "\\":
         origin.note(
             "Single quotes or backslashes were read as quoting. Give --separator to keep them as text."
         )
     # A sample without quotes does not show that the rest has none.
     quote = "'" if found.quotechar == "'" else '"'
-    return _Dialect(found.delimiter or ",", quote, "\\" if found.escapechar == "\\" else None)
+    return _Dialect(separator, quote, "\\" if found.escapechar == "\\" else None)
+
+
+def _even_separators(sample: str) -> list[str]:
+    """Those that cut every line into the same number of cells."""
+    lines = [line for line in _QUOTED.sub("", sample).splitlines() if line]
+    counts = {separator: {line.count(separator) for line in lines} for separator in _SEPARATORS}
+    return [separator for separator, own in counts.items() if len(own) == 1 and 0 not in own]
 
 
 def _records(
