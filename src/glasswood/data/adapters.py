@@ -23,6 +23,7 @@ from glasswood.data.cells import (
     labels_of_strings,
     microseconds,
 )
+from glasswood.data.numbers import with_sure_points
 from glasswood.data.origin import quoted
 from glasswood.errors import DataError
 
@@ -159,7 +160,10 @@ def _from_objects(objects: list[Any], name: str) -> Cells:
         return _python_numbers(objects, float not in types, name)
     if all(issubclass(kind, date) for kind in types):
         return Moments(np.array([None if cell is None else microseconds(cell) for cell in objects], float))
-    return labels_of_strings([None if cell is None else str(cell) for cell in objects])
+    texts = [None if cell is None else str(cell) for cell in objects]
+    if float in types:
+        texts = with_sure_points(texts, (type(cell) is float for cell in objects))
+    return labels_of_strings(texts)
 
 
 def _python_numbers(numbers: list[Any], whole: bool, name: str) -> Cells:

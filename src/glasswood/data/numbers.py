@@ -78,6 +78,16 @@ def looks_like_number(text: str) -> bool:
     return len(text) < 400 and _NUMBER_LIKE.fullmatch(text) is not None
 
 
+def with_sure_points(texts: list[str | None], is_number: Iterable[bool]) -> list[str | None]:
+    """A column of numbers and text, all as text. A true 1.234 becomes 1.2340, which is never a thousand."""
+    cells = list(zip(texts, is_number, strict=True))
+    words = {text for text, number in cells if text and not number and not is_blank_word(text)}
+    written = set(filter(looks_like_number, words))
+    if written != words and not any("," in text for text in written):
+        return texts  # These may be categories, whose spelling matters.
+    return [f"{text}0" if number and re.match(_EITHER_WAY, text or "") else text for text, number in cells]
+
+
 def decimal_mark_in(columns: Iterable[list[str]]) -> DecimalMark | None:
     """The mark that the columns of numbers among these prove, if they agree."""
     marks: set[DecimalMark] = set()

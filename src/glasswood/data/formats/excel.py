@@ -11,6 +11,7 @@ from glasswood.data.cells import EXACT_IN_FLOAT
 from glasswood.data.formats.content import check_unpacked
 from glasswood.data.formats.layout import find_header, tidy
 from glasswood.data.formats.sheet import Sheet, check_size, first_line
+from glasswood.data.numbers import with_sure_points
 from glasswood.data.options import ReadOptions
 from glasswood.data.origin import Origin, quoted, quoted_list
 
@@ -41,8 +42,12 @@ def _read_sheet(book: fastexcel.ExcelReader, options: ReadOptions, origin: Origi
     frame = book.load_sheet(name, header_row=None, skip_rows=skipped, schema_sample_rows=None).to_polars()
     columns = [_narrowed(series) for series in frame]
     if any(map(_has_rounded_numbers, columns)):
-        exact = book.load_sheet(name, header_row=None, skip_rows=skipped, dtypes="float").to_polars()
-        columns = [_with_exact_numbers(*pair) for pair in zip(columns, exact, strict=True)]
+        # As floats, digits in a text cell are read too. As booleans, only true numbers are.
+        exact, typed = (
+            book.load_sheet(name, header_row=None, skip_rows=skipped, dtypes=kind).to_polars()
+            for kind in ("float", "boolean")
+        )
+        columns = [_with_exact_numbers(*parts) for parts in zip(columns, exact, typed, strict=True)]
     sheet = Sheet(pl.DataFrame(columns), lambda row: skipped + row + 1, "row")
     return tidy(sheet, None if place is None else rows[place], origin)
 
@@ -81,9 +86,10 @@ def _has_rounded_numbers(series: pl.Series) -> bool:
     return series.dtype == pl.String and series.cast(pl.Float64, strict=False).is_not_null().any()
 
 
-def _with_exact_numbers(text: pl.Series, numbers: pl.Series) -> pl.Series:
+def _with_exact_numbers(text: pl.Series, numbers: pl.Series, typed: pl.Series) -> pl.Series:
     """In a column that also holds words, fastexcel writes numbers with only nine decimals."""
-    if text.dtype != pl.String:
+    if not _has_rounded_numbers(text):
         return text
     rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
-    return numbers.cast(pl.String).zip_with(rounded, text)
+    exact = numbers.cast(pl.String).zip_with(rounded, text)
+    return pl.Series(exact.name, with_sure_points(exact.to_list(), typed.is_not_null()), pl.String)

@@ -9,6 +9,7 @@ import msgspec
 import polars as pl
 
 from glasswood.data.formats.sheet import Sheet, check_size
+from glasswood.data.numbers import with_sure_points
 from glasswood.data.origin import Origin
 
 
@@ -63,6 +64,5 @@ def _series(cells: list[Any]) -> pl.Series:
         return pl.Series(cells, dtype=pl.Int64 if types == {int} else pl.Float64)
     # A mixed column becomes text, and is then typed as it would be in a CSV file. NaN is Python's blank.
     texts = (cell if isinstance(cell, str | None) else json.dumps(cell, ensure_ascii=False) for cell in cells)
-    return pl.Series(
-        [text if cell == cell else None for cell, text in zip(cells, texts, strict=True)], dtype=pl.String
-    )
+    filled = [text if cell == cell else None for cell, text in zip(cells, texts, strict=True)]
+    return pl.Series(with_sure_points(filled, (type(cell) is float for cell in cells)), dtype=pl.String)
