@@ -137,6 +137,13 @@ def test_new_subtrees_keep_the_whole_tree_within_its_limit(learner):
     assert gw.edit(model, data, 0, regrow=True, max_leaves=9).n_leaves == 9
 
 
+def test_a_threshold_may_be_typed_as_the_tree_prints_it_or_as_the_file_has_it():
+    data = {"x": ["1,5", "2,5", "7,5", "9.000,5"], "y": ["a", "a", "b", "b"]}
+    model = gw.train(data, "y", model="id3", folds=0)
+    for typed in ("4.125", "4,125", 4.125):
+        assert gw.edit(model, data, 0, threshold=typed).tree.threshold[0] == 4.125
+
+
 def test_an_edit_keeps_a_monotonic_constraint():
     data = X.assign(y=RISK)
     model = gw.train(data, "y", monotonic={"income": 1, "owns": -1}, folds=0)
@@ -171,6 +178,7 @@ def test_a_fitted_estimator_stands_for_its_model():
         (0, {"prun": True}, "no option 'prun'"),
         (0, {"threshold": 500}, "No row there would take the branch for age > 500"),
         (0, {"threshold": "old"}, "'old'"),
+        (0, {"split": "y"}, "not among the model's inputs"),
         (0, {"split": "city", "threshold": 1}, "has no order"),
         (0, {"split": "city", "categories": ["Paris"]}, "'Paris' is no value"),
         (0, {"split": "city", "categories": []}, "at least one category"),

@@ -1,5 +1,6 @@
 """Changes that a person makes to a tree. Each gives a new model, counted again on a table."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from glasswood.data.encode import encode
-from glasswood.data.origin import Origin, find_name
+from glasswood.data.origin import match_name, quoted, quoted_list
 from glasswood.data.schema import UNSEEN, Schema
 from glasswood.data.table import Table
 from glasswood.errors import DataError, DataWarning, OptionError
@@ -74,7 +75,7 @@ def force_split(
 ) -> TreeModel:
     """Test a column at a node, at its best unless told how. A subtree there grows again on both sides."""
     _check_node(model, node)
-    index = find_name(column, [own.name for own in model.schema.columns], Origin())
+    index = _input_named(model.schema, column)
     rows = _rows_at(model.tree, _weighted(model, table), node)
     subtree = recounted(_stump(model, rows, index, threshold, categories), rows)
     _check_both_sides(model, subtree, 0)
@@ -93,6 +94,16 @@ def force_split(
             left = None if left is None else left - below.n_leaves
             subtree = with_subtree(subtree, child, below)
     return _finished(model, table, with_subtree(model.tree, node, subtree), f"Split node {node} on {test}.")
+
+
+def _input_named(schema: Schema, name: str) -> int:
+    names = [column.name for column in schema.columns]
+    if (index := match_name(str(name), names)) is None:
+        raise OptionError(
+            f"{quoted(name)} is not among the model's inputs, {quoted_list(names)}. "
+            "To test a column that training left out, train again with it."
+        )
+    return index
 
 
 def _check_node(model: TreeModel, node: int, *, must_test: bool = False) -> None:
@@ -133,6 +144,8 @@ def _keys_of(schema: Schema, index: int, values: Sequence[Any]) -> np.ndarray:
 def _threshold_key(schema: Schema, index: int, threshold: Any) -> float:
     if schema.columns[index].is_unordered:
         raise OptionError(f"{schema.columns[index].name!r} has no order. Name categories, not a threshold.")
+    if schema.columns[index].kind == "numeric" and re.fullmatch(r"[+-]?\d+\.\d{3}", str(threshold)):
+        threshold = float(threshold)  # Trees print decimal points, whatever their training file had.
     return float(_keys_of(schema, index, [threshold])[0])
 
 
