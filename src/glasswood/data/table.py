@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -35,6 +35,8 @@ class Table:
     """Each row's position in the user's data. None means that no row was left out."""
     memberships: np.ndarray | None = None
     """Rows by classes, where the class labels are fuzzy. `y` is then each row's strongest class."""
+    divide: Callable[[Table, int], list[Any]] | None = field(default=None, kw_only=True)
+    """Makes so many folds of any part of the table, where groups or time forbid dealing rows at random."""
 
     @property
     def is_sparse(self) -> bool:
@@ -96,6 +98,7 @@ class Table:
             None if self.weights is None else self.weights[rows],
             self.positions[rows],
             None if self.memberships is None else self.memberships[rows],
+            divide=self.divide,
         )
 
     def select(self, columns: Sequence[int]) -> Table:
