@@ -51,7 +51,7 @@ def fuzzydtree(X, y):
     """It takes blanks as they are, and categories as codes."""
     from fuzzydtree import FuzzyTreeClassifier
 
-    codes = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan)
+    codes = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan, max_categories=50)
     encoder = peers.text_encoder(codes).fit(X)
     text = list(range(X.select_dtypes(exclude="number").shape[1]))
     tree = FuzzyTreeClassifier(max_depth=4, categorical_features=text or None, random_state=0)
@@ -59,12 +59,12 @@ def fuzzydtree(X, y):
     return lambda rows: tree.predict(encoder.transform(rows).astype(float)), tree.n_leaves_
 
 
-def ferl(X, y, **options):
+def ferl(X, y):
     """It takes numbers alone, so text is one-hot and a blank is the median."""
     from ex_fuzzy.ferl import FERL
 
     one_hot = peers.text_encoder(OneHotEncoder(handle_unknown="ignore", max_categories=50))
-    rules = FERL(max_rules=16, random_state=0, **options)
+    rules = FERL(max_rules=16, random_state=0)
     pipeline = make_pipeline(one_hot, SimpleImputer(strategy="median"), rules).fit(X, y)
     return pipeline.predict, rules.n_rules()
 
@@ -76,7 +76,6 @@ FITTERS = {
     "fuzzy 16": partial(fuzzy, max_leaves=16),
     "fuzzydtree": fuzzydtree,
     "FERL": ferl,
-    "FERL, learned splits": partial(ferl, split_mode="learned"),
 }
 PEERS = list(FITTERS)[4:]
 

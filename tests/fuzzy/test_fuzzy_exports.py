@@ -42,7 +42,7 @@ def random_fuzzy_model(seed):
         for condition in branch_conditions(tree, node):
             index, term = condition.column, condition
             column = crisp.schema.columns[index]
-            # Min and product join two terms alike only where they are a column's neighbours, so one test has them.
+            # Rules join a path's terms as neighbours, which these are not, so a column has one soft test.
             is_soft = not (column.is_unordered or column.wide) and node == np.argmax(tree.column == index)
             if is_soft:
                 term = random_term(rng, index, f"</script>\n{len(edges)}")
@@ -176,16 +176,14 @@ def test_scripts_give_the_degrees_and_the_strengths():
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_every_dialect_parses(dialect):
-    for seed in range(6):
-        model = random_fuzzy_model(seed)
-        if dialect != "bigquery":
-            assert len(sqlglot.parse(model.export("sql", dialect=dialect), read=dialect)) == 1
-    assert len(sqlglot.parse(model_on_x([bell("a", 0.0)]).export("sql", dialect=dialect), read=dialect)) == 1
+    for inference in INFERENCES:
+        model = replace(model_on_x([bell("a", 0.0), bell("b", 1.0), bell("c", 2.0)]), inference=inference)
+        assert len(sqlglot.parse(model.export("sql", dialect=dialect), read=dialect)) == 1
 
 
 @pytest.mark.parametrize("target", ["onnx", "dot"])
 def test_other_targets_name_those_that_work(target):
-    with pytest.raises(ExportError, match="fuzzy.*Export it to"):
+    with pytest.raises(ExportError, match=r"fuzzy.*Export it to"):
         model_on_x([bell("a", 0.0)]).export(target)
 
 

@@ -31,6 +31,8 @@ def tree(subject: Subject) -> Iterator[Section]:
         rows = "data's" if subject.is_training_data else "given data's"
         colour = "class" if subject.palette.classes else "their mean"
         notes.insert(1, f"The chart at a split shows how the {rows} rows spread there, coloured by {colour}.")
+    if isinstance(subject.model, FuzzyModel):
+        notes.append("For the case in the form, the bold figure on a leaf is how strongly its rule fires.")
     values = {"picture": picture.foldable(), "key": picture.key, "notes": notes}
     yield Section("tree.html", values | what_if(subject), "tree", "Tree")
 

@@ -1,4 +1,4 @@
-"""What a fuzzy model adds to the page: its terms over the data, and the words for rules that fire by degrees."""
+"""What a fuzzy model adds to the page: its terms over the data, and words for rules that fire by degrees."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -36,7 +36,7 @@ def terms(subject: Subject) -> Iterator[Section]:
         column, own = model.schema.columns[index], model.terms[index]
         keys = np.zeros(0) if subject.table is None else subject.table.column(index)
         weights = None if subject.table is None else subject.table.row_weights
-        colours = [RAMP[round(at)] for at in np.linspace(0, len(RAMP) - 2 + (len(own) > 6), len(own))]
+        colours = [RAMP[round(at)] for at in np.linspace(len(own) < len(RAMP), len(RAMP) - 1, len(own))]
         figures.append(
             {
                 "name": visible(column.name),
@@ -89,7 +89,7 @@ def rule_words(model: FuzzyModel) -> dict[str, Any]:
     """What rules.html says differently of fuzzy rules."""
     has_classes = model.schema.target.is_classification
     return {
-        "lead": "Every rule fires to some degree, and all that fire share the answer. A row counts by its degree.",
+        "lead": "All the rules that fire share the answer, and a row counts by its degree.",
         "figure_names": ["Rows", "Share of all", "Truth" if has_classes else "Std deviation"],
         "how": inference_sentences(model),
     }

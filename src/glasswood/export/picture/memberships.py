@@ -30,7 +30,7 @@ _WIDTHS_SHOWN = {"linear": 0, "smooth": 0, "sigmoid": 0.5, "gaussian": 1.5}
 
 
 def bin_edges(column: Column, terms: Sequence[Term], keys: np.ndarray) -> np.ndarray | None:
-    """Round bins that span the terms' slopes and all but the outermost keys. None if no axis can hold them."""
+    """Round bins that span the terms' slopes and all but the outermost keys. None if no axis holds them."""
     if column.categories:
         return np.arange(len(column.categories) + 1) - 0.5
     finite = keys[np.isfinite(keys)]
@@ -72,7 +72,7 @@ def outline(term: Term, low: float, high: float) -> tuple[np.ndarray, np.ndarray
 
 
 class Memberships(Charts):
-    """Charts any split of a fuzzy tree. A row counts by its degree at the node; without rows, terms stand alone."""
+    """Charts any split of a fuzzy tree. A row counts by its degree at the node."""
 
     def __init__(self, model: FuzzyModel, table: Table | None, palette: Palette) -> None:
         super().__init__(palette)

@@ -103,10 +103,10 @@ class FoldingTree {
     if (!card.strength) {
       card.strength = card.element.appendChild(document.createElementNS(this.svg.namespaceURI, "text"));
       card.strength.setAttribute("class", "gw-strength");
-      card.strength.setAttribute("x", card.width / 2);
-      card.strength.setAttribute("y", card.height + 14);
+      card.strength.setAttribute("x", card.width - 8);
+      card.strength.setAttribute("y", card.height - 8);
     }
-    card.strength.textContent = degree ? `fires at ${FuzzyWhatIf.degree(degree)}` : "";
+    card.strength.textContent = degree ? FuzzyWhatIf.degree(degree) : "";
   }
 
   // Where an arrow key leads from a card: up, down, or along its row.

@@ -1,4 +1,4 @@
-"""The tuned fuzzy tree: the default tree's search, with its thresholds softened and tuned beside its leaves."""
+"""The tuned fuzzy tree: the default tree's search, with thresholds softened and tuned beside the leaves."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from glasswood.learn.fuzzy.tuned.slopes import slopes_of
 from glasswood.learn.fuzzy.tuned.tuning import tuned
 from glasswood.learn.options import Options, Watcher
 from glasswood.learn.trees import default
-from glasswood.learn.trees.common import training_record, with_class_weights
+from glasswood.learn.trees.common import check_limits, training_record, with_class_weights
 from glasswood.learn.trees.search.size import LEAVES_ON_A_PAGE
 from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.traverse import Walker
@@ -24,6 +24,7 @@ _FEWEST_ROWS_SAMPLED = 50_000
 
 
 def fit(table: Table, options: Options, watcher: Watcher) -> FuzzyModel:
+    check_limits(options)
     if options.prune == "reduced-error":
         raise OptionError(
             "The tuned fuzzy tree has no reduced-error pruning. Leave prune out, or use --model tree."
@@ -41,7 +42,7 @@ def fit(table: Table, options: Options, watcher: Watcher) -> FuzzyModel:
 
 
 def _crisp_tree(table: Table, options: Options, watcher: Watcher) -> Tree:
-    """Soft leaves share their rows, so the data supports more of them than cross-validation gives a crisp tree."""
+    """Soft leaves share their rows, so the data supports more of them than it does of crisp ones."""
     if options.max_leaves is not None or options.prune is False:
         full = default.fit(table, replace(options, prune=False), watcher).tree
         if options.prune is False or _is_mostly_soft(full, table):
@@ -61,7 +62,7 @@ def _is_mostly_soft(tree: Tree, table: Table) -> bool:
 
 
 def _tuning_rows(table: Table, tree: Tree, seed: int) -> tuple[Table, Tree]:
-    """The rows to tune on, with weights that count as rows, and the tree with its weights in the same unit."""
+    """The rows to tune on, with weights that count as rows, and the tree with its weights in that unit."""
     one_row = min(1.0, float(table.row_weights.mean()))
     weights, most = table.row_weights / one_row, max(_FEWEST_ROWS_SAMPLED, _ROWS_A_LEAF * tree.n_leaves)
     tree = replace(tree, weight=tree.weight / one_row)

@@ -7,7 +7,7 @@ import numpy as np
 from glasswood.data.schema import Schema
 from glasswood.data.table import Table
 from glasswood.learn.fuzzy.tuned.loss import Parts
-from glasswood.models.conditions import branch_conditions
+from glasswood.models.conditions import Condition, OneOf, both, branch_conditions
 from glasswood.models.fuzzy.conditions import Is, Vocabulary
 from glasswood.models.fuzzy.model import FuzzyModel, bare_tree
 from glasswood.models.fuzzy.terms import Slope, span, terms_between
@@ -50,8 +50,16 @@ def _edges(tree: Tree, parts: Parts, schema: Schema) -> tuple[tuple[Is | None, .
             sides = span(own, 0, below), span(own, below + 1, len(own) - 1)
             edges += [Is(index, term, float(side.blank)) for term, side in zip(sides, crisp, strict=True)]
         else:
-            edges += map(Is.of, crisp)
+            edges += (Is.of(_narrowed(side, tree.path_to(node), edges)) for side in crisp)
     return tuple(edges), terms
+
+
+def _narrowed(condition: Condition, path: list[int], edges: list[Is | None]) -> Condition:
+    """Without the categories that an earlier test of the same column turned away."""
+    for edge in (edges[node] for node in path) if isinstance(condition, OneOf) else ():
+        if edge and edge.column == condition.column and isinstance(edge.term, OneOf):
+            condition = both(edge.term, condition)
+    return condition
 
 
 def _counted(model: FuzzyModel, table: Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -14,8 +14,8 @@ from glasswood.models.tree import Tree
 SHARPNESS = 4
 """A class's probability goes with this power of its degree.
 
-Wide terms blend many leaves, which flattens the degrees. With a power of 1 the loss would narrow the terms just
-to make the answers confident, and lose the accuracy that the blend brings.
+Wide terms blend many leaves, which flattens the degrees. With a power of 1 the loss would narrow the terms
+just to make the answers confident, and lose the accuracy that the blend brings.
 """
 
 
@@ -24,7 +24,7 @@ class Parts(NamedTuple):
 
     foot: np.ndarray
     top: np.ndarray
-    """The second branch's degree rises from 0 at `foot` to 1 at `top`. Both are NaN where a test stays crisp."""
+    """The second branch's degree rises from 0 at `foot` to 1 at `top`. Both are NaN at a crisp test."""
     value: np.ndarray
 
 
@@ -90,7 +90,7 @@ def _sum_rows(
     steepness: np.ndarray,
     gradient: Parts,
 ) -> float:
-    """A row visits only the branches where its degree is above 0, so a large tree costs far less than its size."""
+    """A row visits only the branches where its degree is above 0, which in a large tree are few."""
     nodes, first_below, share, degrees, worth = visits
     total = 0.0
     for row in range(len(y)):

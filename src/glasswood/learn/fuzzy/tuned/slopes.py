@@ -11,6 +11,7 @@ from glasswood.data.table import Table
 from glasswood.models.conditions import branch_conditions
 from glasswood.models.tree import Tree
 
+_MOST_USUAL_DISTANCES = 3.0
 _ALIKE = 0.5
 """Two slopes become one if their feet and tops together differ by less than this share of their width."""
 _MOST_ON_A_COLUMN = 6
@@ -24,9 +25,11 @@ class Slopes:
 
     column: np.ndarray
     origin: np.ndarray
-    """The crisp threshold."""
+    """The middle of the crisp threshold's gap."""
     scale: np.ndarray
-    """The standard deviation of the rows that the crisp test divided."""
+    """The spread of the rows that the crisp test divided."""
+    gap: np.ndarray
+    """Between the nearest keys on either side. A slope this narrow decides those rows as the crisp test did."""
     weight: np.ndarray
     low: np.ndarray
     high: np.ndarray
@@ -65,14 +68,15 @@ class Slopes:
 
         scale, first = mean(self.scale), np.array([members[0] for members in groups], np.intp)
         return replace(
-            self, column=self.column[first], origin=mean(self.origin), scale=scale, weight=weight,
+            self, column=self.column[first], origin=mean(self.origin), scale=scale, gap=mean(self.gap),
+            weight=weight,
             low=self.low[first], high=self.high[first], shift=mean(self.scale * self.shift) / scale,
             log_width=np.log(mean(self.scale * np.exp(self.log_width)) / scale), of_node=place[self.of_node],
         )  # fmt: skip
 
 
 def slopes_of(tree: Tree, table: Table) -> Slopes:
-    """A slope for each threshold that can be softened, one standard deviation wide."""
+    """A slope for each threshold that can be softened."""
     keys = {index: np.ascontiguousarray(table.column(index)) for index in tree.used_columns}
     ranges = {index: _range(table.schema.columns[index], own) for index, own in keys.items()}
     weights, found, of_node = table.row_weights, [], np.full(tree.n_nodes, -1)
@@ -83,12 +87,16 @@ def slopes_of(tree: Tree, table: Table) -> Slopes:
         goes_left = branch_conditions(tree, node)[0].holds(own)
         reaching.update(zip(tree.children(node), (rows[goes_left], rows[~goes_left]), strict=True))
         low, high = ranges[index]
-        if low <= threshold < high and (finite := np.isfinite(own)).any():
-            scale = _deviation(own[finite], weights[rows][finite])
+        finite = np.isfinite(own)
+        own, rows, goes_left = own[finite], rows[finite], goes_left[finite]
+        if low <= threshold < high and goes_left.any() and not goes_left.all():
+            below, above = float(own[goes_left].max()), float(own[~goes_left].min())
+            origin = (below + above) / 2
             # A slope needs room for many floats between its ends.
-            if scale > max(1e-100, 1e-9 * abs(threshold)):
-                of_node[node] = len(found)
-                found.append((index, threshold, scale, weights[rows].sum(), low, high, 0.0, 0.0))
+            room, scale = max(1e-100, 1e-12 * abs(origin)), _spread(own - origin, weights[rows])
+            if scale > 100 * room:
+                of_node[node], gap = len(found), max(above - below, room)
+                found.append((index, origin, scale, gap, weights[rows].sum(), low, high, 0.0, 0.0))
     column, *numbers = np.array(found).reshape(-1, len(fields(Slopes)) - 1).T
     return Slopes(column.astype(np.intp), *numbers, of_node=of_node)  # type: ignore[misc]
 
@@ -103,9 +111,12 @@ def _range(column: Column, keys: np.ndarray) -> tuple[float, float]:
     return math.inf, -math.inf
 
 
-def _deviation(keys: np.ndarray, weights: np.ndarray) -> float:
+def _spread(offsets: np.ndarray, weights: np.ndarray) -> float:
+    """The standard deviation, unless far keys make it much larger than the usual distance to the threshold."""
     shares = weights / weights.sum()
-    return math.sqrt((shares * (keys - (shares * keys).sum()) ** 2).sum())
+    deviation = math.sqrt((shares * (offsets - (shares * offsets).sum()) ** 2).sum())
+    usual = np.quantile(np.abs(offsets), 0.5, weights=weights, method="inverted_cdf")
+    return min(deviation, _MOST_USUAL_DISTANCES * float(usual))
 
 
 def shared(slopes: Slopes, tree: Tree) -> Slopes:

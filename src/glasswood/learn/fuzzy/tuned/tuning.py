@@ -14,10 +14,9 @@ from glasswood.learn.options import Watcher
 from glasswood.learn.trees.search.size import LEAVES_ON_A_PAGE
 from glasswood.models.tree import Tree
 
-# Widths are in standard deviations of a node's rows. Pulls and prices are in units of log likelihood.
+# Widths are in spreads of a node's rows. Pulls and prices are in units of log likelihood.
 _WIDE = 4.0
-_NARROW = 0.1
-_NARROWEST = 1e-3
+_WIDEST = 150.0
 _PULL_ON_SHIFT = 4.0
 _PULL_ON_WIDTH = 4.0
 _PRICE_OF_A_LEAF = 2.0
@@ -41,8 +40,8 @@ def tuned(tree: Tree, slopes: Slopes, table: Table, prune: bool, watcher: Watche
     tuner = Tuner(tree, table)
     # A smooth trend and a true step are separate minima, so both are tried.
     trials = []
-    for width in (tuner.usual_width, _NARROW):
-        start = replace(slopes, log_width=np.full(len(slopes), math.log(width)))
+    for width in (np.full(len(slopes), tuner.usual_width), slopes.gap / slopes.scale):
+        start = replace(slopes, log_width=np.log(width))
         trials.append(tuner.descend(Draft(tree, start, tuner.leaves.start(tree.value)), _STEPS_OF_A_TRIAL))
         watcher.progress(len(trials) / 4)
     draft = min(trials, key=lambda trial: trial.cost)
@@ -90,25 +89,10 @@ class Tuner:
     def descend(self, draft: Draft, n_steps: int, in_order: bool = False) -> Draft:
         slopes, n, leaves = draft.slopes, len(draft.slopes), self.leaves
         loss, start = Loss(draft.tree, self._table, leaves.y), leaves.start(draft.tree.value)
-        # Each number moves in steps of about its standard error, or the root's would drown out the rest.
-        of_slopes = 1 / np.sqrt(0.1 * slopes.weight + 2)
-        of_shift = of_slopes * np.minimum(1.0, np.exp(slopes.log_width / 2))
-        step = np.concatenate(
-            (of_shift, 2 * of_slopes, np.repeat(leaves.step(draft.tree.weight), start.shape[1]))
-        )
-        bounds = [
-            np.concatenate(
-                ((end - slopes.origin) / slopes.scale, np.full(n, width), np.full(start.size, value))
-            )
-            for end, width, value in (
-                (slopes.low, math.log(_NARROWEST), leaves.least),
-                (slopes.high, 5.0, leaves.most),
-            )
-        ]
-        moving = np.flatnonzero(
-            np.concatenate((np.ones(2 * n), np.repeat(draft.tree.n_children == 0, start.shape[1])))
-        )
-        numbers, step = np.concatenate((slopes.shift, slopes.log_width, draft.free.ravel())), step[moving]
+        is_leaf = np.repeat(draft.tree.n_children == 0, start.shape[1])
+        moving = np.flatnonzero(np.append(np.ones(2 * n), is_leaf))
+        step, least, most = (part[moving] for part in self._steps_and_bounds(draft))
+        numbers = np.concatenate((slopes.shift, slopes.log_width, draft.free.ravel()))
 
         def at(point: np.ndarray) -> Draft:
             numbers[moving] = point * step
@@ -121,10 +105,20 @@ class Tuner:
 
         found = minimize(
             cost, numbers[moving] / step, jac=True, method="L-BFGS-B",
-            bounds=Bounds(*(bound[moving] / step for bound in bounds)),
+            bounds=Bounds(least / step, most / step),
             options={"maxiter": n_steps, "maxfun": 2 * n_steps, "ftol": 1e-4},
         )  # fmt: skip
         return replace(at(found.x), cost=float(found.fun))
+
+    def _steps_and_bounds(self, draft: Draft) -> np.ndarray:
+        """Each number moves in steps of about its standard error, or the root's would drown out the rest."""
+        slopes, leaves = draft.slopes, self.leaves
+        step = 1 / np.sqrt(0.1 * slopes.weight + 2)
+        lowest, highest = ((end - slopes.origin) / slopes.scale for end in (slopes.low, slopes.high))
+        shifts = step * np.minimum(1.0, np.exp(slopes.log_width / 2)), lowest, highest
+        widths = 2 * step, np.log(np.minimum(slopes.gap / slopes.scale, 1.0)), math.log(_WIDEST)
+        free = np.repeat(leaves.step(draft.tree.weight), draft.free.shape[1]), leaves.least, leaves.most
+        return np.hstack([np.broadcast_arrays(*own) for own in (shifts, widths, free)])
 
     def pruned(self, draft: Draft) -> Draft:
         """From the bottom up, two leaves become one where that adds less to the loss than a leaf's price."""
