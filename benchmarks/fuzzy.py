@@ -34,6 +34,8 @@ import glasswood as gw
 KEPT = os.environ.get("GLASSWOOD_PEER_RESULTS")
 ROWS_FOR_ONE_FOLD = 5000
 """On a larger table the comparison with the peers uses the first fold alone."""
+ROWS_FOR_ONE_REPEAT = 2000
+"""A smaller table's folds are drawn five times. The comparison with the peers uses the first five folds."""
 
 
 def crisp(X, y, max_leaves=None):
@@ -77,7 +79,8 @@ FITTERS = {
     "fuzzydtree": fuzzydtree,
     "FERL": ferl,
 }
-PEERS = list(FITTERS)[4:]
+PEERS = ["fuzzydtree", "FERL"]
+AGAINST_CRISP = [("fuzzy", "crisp"), ("fuzzy 16", "crisp 16")]
 
 
 @cache
@@ -94,7 +97,12 @@ def measured(learner, name):
     warm_up(learner)
     X, y = real_table(name)
     y, results = y.astype(float) if name in REGRESSION else y, []
-    for training, test in list(folds(y, 1))[: 1 if learner in PEERS and len(y) > ROWS_FOR_ONE_FOLD else None]:
+    splits = [
+        split for seed in range(1, 6 if len(y) < ROWS_FOR_ONE_REPEAT else 2) for split in folds(y, seed)
+    ]
+    if learner in PEERS:
+        splits = splits[: 1 if len(y) > ROWS_FOR_ONE_FOLD else 5]
+    for training, test in splits:
         start = time.process_time()
         predict, leaves = FITTERS[learner](X.iloc[training], y[training])
         seconds = time.process_time() - start
@@ -105,7 +113,9 @@ def measured(learner, name):
     return np.array(results)
 
 
-def compare(title, names, learners, with_time=False):
+def compare(title, names, pairs, with_time=False):
+    learners = list(dict.fromkeys(learner for pair in pairs for learner in pair))
+
     def cell(score, leaves, seconds):
         return f"{score:.2f} / {leaves:.1f}" + f" / {1000 * seconds:,.0f}" * with_time
 
@@ -117,6 +127,15 @@ def compare(title, names, learners, with_time=False):
         row(name, *(cell(*one) for one in results[-1]))
     means = ((own[0].mean(), *map(geometric_mean, own[1:])) for own in np.transpose(results, (1, 2, 0)))
     row("mean", *(f"**{cell(*mean)}**" for mean in means))
+    scores = np.array(results)[:, :, 0]
+    for ours, theirs in pairs:
+        gains = scores[:, learners.index(ours)] - scores[:, learners.index(theirs)]
+        error, wins, losses = (
+            gains.std(ddof=1) / np.sqrt(len(gains)),
+            (gains > 0.01).sum(),
+            (gains < -0.01).sum(),
+        )
+        print(f"\n{ours} against {theirs}: {gains.mean():+.2f} ± {error:.2f}, {wins} wins, {losses} losses")
 
 
 def class_tables():
@@ -124,15 +143,20 @@ def class_tables():
 
 
 def classification():
-    compare("Accuracy (%) / leaves", class_tables(), list(FITTERS)[:4])
+    compare("Accuracy (%) / leaves", class_tables(), AGAINST_CRISP)
 
 
 def regression():
-    compare("R² (%) / leaves", REGRESSION, list(FITTERS)[:4])
+    compare("R² (%) / leaves", REGRESSION, AGAINST_CRISP)
 
 
 def others():
-    compare("Accuracy (%) / rules / ms to fit", class_tables(), ["fuzzy 16", *PEERS], with_time=True)
+    compare(
+        "Accuracy (%) / rules / ms to fit",
+        class_tables(),
+        [("fuzzy 16", peer) for peer in PEERS],
+        with_time=True,
+    )
 
 
 def scale():

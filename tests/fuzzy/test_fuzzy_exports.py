@@ -28,8 +28,10 @@ every_engine = pytest.mark.parametrize("engine", [in_sqlite, in_duckdb, *SCRIPTS
 
 def random_term(rng, index, name):
     keys = TRAINING.column(index)
-    points = np.sort(rng.choice(keys[np.isfinite(keys)], 4)).tolist()
     curve = str(rng.choice(["linear", "smooth", "sigmoid", "gaussian"]))
+    # The tail of an endless curve would reach past the largest double.
+    largest = np.inf if curve in ("linear", "smooth") else 1e300
+    points = np.sort(rng.choice(keys[np.abs(keys) < largest], 4)).tolist()
     rise, fall = Slope(*points[:2], curve), Slope(*points[:1:-1], curve)
     return Term(name, rise if rng.random() < 0.7 else None, fall if rng.random() < 0.7 else None)
 

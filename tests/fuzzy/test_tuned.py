@@ -199,7 +199,7 @@ def test_sparse_and_dense_tables_agree_whatever_the_threads():
 
 
 def test_a_sampled_table_keeps_its_rare_rows(monkeypatch):
-    monkeypatch.setattr(tuned, "_FEWEST_ROWS_SAMPLED", 100)
+    monkeypatch.setattr(tuned, "_SAMPLE_SIZES", (100, 100))
     monkeypatch.setattr(tuned, "_ROWS_A_LEAF", 50)
     x = np.arange(20_000.0)[:, None]
     model = gw.FuzzyTreeClassifier().fit(x, x[:, 0] >= 19_990).model_

@@ -22,6 +22,7 @@ _MOST_ARGUMENTS = 32
 _MOST_TERMS = 1_000_000
 _FLAT_BEYOND = {"linear": (0, 1), "smooth": (0, 1), "sigmoid": (-176, 11), "gaussian": (-37.5, 1)}
 """In widths from the foot: where a curve is 0 and 1 in doubles. Some databases refuse to overflow."""
+_NEXT_TO_THE_FOOT = 1e-150
 _LEAST_LOGARITHM = -744
 
 
@@ -31,8 +32,6 @@ class FuzzyOutputs:
         self._inputs = inputs_of(model)
         self._printer = Printer(dialect, self._inputs)
         self._conditions = [dialect.fragment("double", self._degree(one)) for one in self._form.degrees]
-        slopes = (slope for one in self._form.degrees for slope, _ in getattr(one, "sides", ()))
-        self._may_underflow = dialect.refuses_underflow and not all(slope.is_bounded for slope in slopes)
 
     def columns(self, probabilities: bool) -> Iterator[tuple[str, str]]:
         """No one rule decides, so there is no column `rule`."""
@@ -115,7 +114,7 @@ class FuzzyOutputs:
     def _product(self, degrees: list[str], factor: float = 1.0) -> str:
         factors = degrees + [self._dialect.number(factor)] * (factor != 1)
         product = chained(factors, " * ")
-        if not self._may_underflow or len(factors) == 1:
+        if not self._dialect.refuses_underflow or len(factors) == 1:
             return product
         logarithm = chained([f"LN(NULLIF({degree}, 0))" for degree in degrees], " + ")
         least = _LEAST_LOGARITHM - min(0.0, math.log(abs(factor)))
@@ -156,6 +155,10 @@ class FuzzyOutputs:
             t = f"(({key} - {number(foot)}) / {number(top - foot)})"
         else:
             t = f"(({key} / 2 - {number(foot / 2)}) / {number(top / 2 - foot / 2)})"
+        near = _NEXT_TO_THE_FOOT * abs(top / 2 - foot / 2)
+        if self._dialect.refuses_underflow and abs(foot) < near:
+            # Only near 0 can a key be so close to the foot that t, or its square, underflows.
+            t = f"(CASE WHEN {key} BETWEEN {number(foot - near)} AND {number(foot + near)} THEN 0 ELSE {t} END)"
         curve = {
             "linear": t,
             "smooth": f"{t} * {t} * (3 - 2 * {t})",
@@ -163,7 +166,7 @@ class FuzzyOutputs:
             "gaussian": f"EXP(-(1 - {t}) * (1 - {t}) / 2)",
         }[slope.curve]
         none, full = (
-            number({0: foot, 1: top}.get(widths, foot + widths * (top - foot)))
+            number({0.0: foot, 1.0: top}.get(widths, foot + widths * (top - foot)))
             for widths in _FLAT_BEYOND[slope.curve]
         )
         outside, inside = ("<=", ">=") if foot < top else (">=", "<=")

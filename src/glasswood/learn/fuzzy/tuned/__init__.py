@@ -19,8 +19,8 @@ from glasswood.models.traverse import Walker
 from glasswood.models.tree import Tree
 
 _ROWS_A_LEAF = 1000
-_FEWEST_ROWS_SAMPLED = 50_000
-"""A larger table is tuned on a sample, which has so many rows for each leaf and at least so many in all."""
+_SAMPLE_SIZES = (50_000, 200_000)
+"""A large table is tuned on a sample: so many rows for each leaf, within these limits."""
 
 
 def fit(table: Table, options: Options, watcher: Watcher) -> FuzzyModel:
@@ -64,12 +64,13 @@ def _is_mostly_soft(tree: Tree, table: Table) -> bool:
 def _tuning_rows(table: Table, tree: Tree, seed: int) -> tuple[Table, Tree]:
     """The rows to tune on, with weights that count as rows, and the tree with its weights in that unit."""
     one_row = min(1.0, float(table.row_weights.mean()))
-    weights, most = table.row_weights / one_row, max(_FEWEST_ROWS_SAMPLED, _ROWS_A_LEAF * tree.n_leaves)
+    weights, most = table.row_weights / one_row, int(np.clip(_ROWS_A_LEAF * tree.n_leaves, *_SAMPLE_SIZES))
     tree = replace(tree, weight=tree.weight / one_row)
     if table.n_rows <= most:
         return replace(table, weights=weights), tree
     # Each leaf gives its share of the sample, and a small leaf all of its rows, so that rare cases are kept.
     leaf = Walker(tree).arrivals(table).node
-    chance = np.maximum(most / table.n_rows, np.minimum(1.0, _ROWS_A_LEAF / np.bincount(leaf)[leaf]))
+    quota = min(_ROWS_A_LEAF, most / tree.n_leaves)
+    chance = np.clip(quota / np.bincount(leaf)[leaf], most / table.n_rows, 1.0)
     drawn = np.flatnonzero(np.random.default_rng(seed).random(table.n_rows) < chance)
     return replace(table, weights=weights / chance).take(drawn), tree

@@ -66,7 +66,8 @@ def _counted(model: FuzzyModel, table: Table) -> tuple[np.ndarray, np.ndarray, n
     """Each node's statistics, weight and mean target, with a row counted by its degree there."""
     crisp, is_classification = model.tree, table.schema.target.is_classification
     weights, centre = table.row_weights, crisp.value[0, 0]
-    sums, step = np.zeros(crisp.stats.shape), max(256, _CELLS_A_BLOCK // crisp.n_nodes)
+    sums: np.ndarray = np.zeros_like(crisp.stats)
+    step = max(256, _CELLS_A_BLOCK // crisp.n_nodes)
     for start in range(0, table.n_rows, step):
         rows = np.arange(start, min(start + step, table.n_rows))
         y = table.targets[rows, None]

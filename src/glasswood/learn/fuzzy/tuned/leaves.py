@@ -8,9 +8,9 @@ from glasswood.data.table import Table
 from glasswood.models.tree import VARIANCE, Tree
 from glasswood.models.wording import rough_number
 
-_LEAST_DEGREE = 0.05
+_LEAST_DEGREE = 0.02
 """Added to every class before the degrees are scaled to sum to 1, so that no class is ever ruled out."""
-_PULL_ON_CLASSES = 2.0
+_PULL_ON_CLASSES = 1.0
 _PULL_ON_NUMBERS = 3.0
 _MOST_CLASSES_IN_HUNDREDTHS = 50
 

@@ -29,7 +29,7 @@ class Slopes:
     scale: np.ndarray
     """The spread of the rows that the crisp test divided."""
     gap: np.ndarray
-    """Between the nearest keys on either side. A slope this narrow decides those rows as the crisp test did."""
+    """Between the nearest keys on either side. On the training rows, a slope this narrow is crisp."""
     weight: np.ndarray
     low: np.ndarray
     high: np.ndarray
@@ -79,7 +79,8 @@ def slopes_of(tree: Tree, table: Table) -> Slopes:
     """A slope for each threshold that can be softened."""
     keys = {index: np.ascontiguousarray(table.column(index)) for index in tree.used_columns}
     ranges = {index: _range(table.schema.columns[index], own) for index, own in keys.items()}
-    weights, found, of_node = table.row_weights, [], np.full(tree.n_nodes, -1)
+    found: list[tuple[float, ...]] = []
+    weights, of_node = table.row_weights, np.full(tree.n_nodes, -1)
     reaching = {0: np.arange(table.n_rows)}
     for node in np.flatnonzero(tree.n_children).tolist():
         index, threshold, rows = int(tree.column[node]), float(tree.threshold[node]), reaching.pop(node)
@@ -112,7 +113,7 @@ def _range(column: Column, keys: np.ndarray) -> tuple[float, float]:
 
 
 def _spread(offsets: np.ndarray, weights: np.ndarray) -> float:
-    """The standard deviation, unless far keys make it much larger than the usual distance to the threshold."""
+    """The standard deviation, unless far keys make it dwarf the usual distance to the threshold."""
     shares = weights / weights.sum()
     deviation = math.sqrt((shares * (offsets - (shares * offsets).sum()) ** 2).sum())
     usual = np.quantile(np.abs(offsets), 0.5, weights=weights, method="inverted_cdf")
@@ -125,7 +126,7 @@ def shared(slopes: Slopes, tree: Tree) -> Slopes:
     Two on one path stay apart: sharing would give the rule "x is low and x is high".
     """
     foot, top = slopes.ends()
-    nodes = np.flatnonzero(slopes.of_node >= 0)
+    nodes = np.flatnonzero(slopes.of_node >= 0).tolist()
     above = {int(slopes.of_node[node]): set(slopes.of_node[tree.path_to(node)].tolist()) for node in nodes}
     groups: list[list[int]] = []
     for index in np.unique(slopes.column[list(above)]):

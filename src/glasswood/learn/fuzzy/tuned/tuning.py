@@ -19,7 +19,7 @@ _WIDE = 4.0
 _WIDEST = 150.0
 _PULL_ON_SHIFT = 4.0
 _PULL_ON_WIDTH = 4.0
-_PRICE_OF_A_LEAF = 2.0
+_PRICE_OF_A_LEAF = 0.5
 _STEPS_OF_A_TRIAL = 15
 _STEPS_TO_FINISH = 30
 _MOST_LEAVES_TO_PRUNE = 2 * LEAVES_ON_A_PAGE
@@ -123,16 +123,16 @@ class Tuner:
     def pruned(self, draft: Draft) -> Draft:
         """From the bottom up, two leaves become one where that adds less to the loss than a leaf's price."""
         tree, slopes, free = draft.tree, draft.slopes, draft.free.copy()
-        loss, ends = Loss(tree, self._table, self.leaves.y), [slopes.on_nodes(end) for end in slopes.ends()]
+        loss, (foot, top) = Loss(tree, self._table, self.leaves.y), map(slopes.on_nodes, slopes.ends())
         below = {node: [node] for node in np.flatnonzero(tree.n_children == 0).tolist()}
-        so_far, _ = loss(Parts(*ends, self.leaves.values(free)))
+        so_far, _ = loss(Parts(foot, top, self.leaves.values(free)))
         as_leaf = np.zeros(tree.n_nodes, bool)
         for node in np.flatnonzero(tree.n_children)[::-1].tolist():
             left, right = tree.children(node)
             if left in below and right in below:
                 trial, joined = free.copy(), [node, *below[left], *below[right]]
                 trial[joined] = np.average(free[[left, right]], axis=0, weights=tree.weight[[left, right]])
-                total, _ = loss(Parts(*ends, self.leaves.values(trial)))
+                total, _ = loss(Parts(foot, top, self.leaves.values(trial)))
                 if total < so_far + _PRICE_OF_A_LEAF:
                     free, so_far, below[node], as_leaf[node] = trial, total, joined, True
         kept = np.flatnonzero(np.append(True, ~as_leaf[tree.parent[1:]]))
