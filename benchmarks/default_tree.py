@@ -81,8 +81,9 @@ def compare(title, names, with_j48):
     for name in names:
         X, y = real_table(name)
         y = y.astype(float) if name in REGRESSION else y
+        splits = [fold for seed in range(1, 4 if len(y) < 500 else 2) for fold in folds(y, seed)]
         results.append(
-            [np.mean([measure(fit, X, y, *fold) for fold in folds(y, 1)], axis=0) for fit in fitters.values()]
+            [np.mean([measure(fit, X, y, *fold) for fold in splits], axis=0) for fit in fitters.values()]
         )
         ours, theirs = results[-1][:2]
         row(

@@ -107,7 +107,8 @@ def onedal(X, y, depth, threads):
             nTrees=1,
             featuresPerNode=X.shape[1],
             maxTreeDepth=depth or 0,
-        bootstrap=False, minBinSize=1,
+            bootstrap=False,
+            minBinSize=1,
         )
         .compute(X, y[:, None].astype(float))
         .model

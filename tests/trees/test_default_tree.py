@@ -142,3 +142,21 @@ def test_a_constraint_that_the_data_obeys_costs_nothing():
 def test_bad_constraints_are_refused(monotonic):
     with pytest.raises(gw.GlasswoodError):
         gw.TreeClassifier(monotonic=monotonic).fit(INPUTS, RISK)
+
+
+def test_an_edge_names_no_category_that_its_path_rules_out():
+    islands = ["Biscoe"] * 50 + ["Dream"] * 30 + ["Torgersen"] * 10
+    model = gw.TreeClassifier().fit({"island": islands}, islands).model_
+    tests = [line.split("─ ")[1].split("  ")[0] for line in str(model).splitlines() if "─ " in line]
+    assert tests == [
+        "island is Dream or Torgersen",
+        "island is Torgersen",
+        "island is Dream",
+        "island is Biscoe",
+    ]
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_targets_whose_squares_do_not_fit_are_refused(scale):
+    with pytest.raises(gw.GlasswoodError, match="Rescale"):
+        gw.TreeRegressor().fit([[1], [2]], [scale, 2 * scale])

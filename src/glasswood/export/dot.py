@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from glasswood.errors import ExportError
 from glasswood.export.picture.palette import Palette, palette_of
-from glasswood.models.conditions import branch_conditions
+from glasswood.models.conditions import edge_labels
 from glasswood.models.model import Model
 from glasswood.models.outcome import Outcome, describe, marks, node_outcome, rows_text
 from glasswood.models.rule_model import RuleModel
@@ -37,7 +37,7 @@ def _tree_lines(model: TreeModel) -> Iterator[str]:
             yield f"n{node} [{_answer(palette, tree.rule_number[node], outcome, model.node_decisions[node])}]"
             continue
         yield f"n{node} [label={_label(schema.columns[tree.column[node]].name, rows_text(outcome.support))}]"
-        for child, condition in zip(tree.children(node), branch_conditions(tree, node), strict=True):
+        for child, condition in zip(tree.children(node), edge_labels(tree, node), strict=True):
             yield f"n{node} -> n{child} [label={_label(edge_text(schema, condition, _CATEGORIES_NAMED))}]"
 
 

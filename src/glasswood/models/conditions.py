@@ -96,6 +96,18 @@ def merged(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
     return tuple(by_column.values())
 
 
+def edge_labels(tree: Tree, node: int) -> list[Condition]:
+    """`branch_conditions` for a reader: they name no category that a test further up has ruled out."""
+    edges = branch_conditions(tree, node)
+    if not tree.n_routes[node]:
+        return edges
+    for parent, child in pairwise(tree.path_to(node)):
+        if tree.column[parent] == tree.column[node] and tree.n_routes[parent]:
+            above = branch_conditions(tree, parent)[child - tree.first_child[parent]]
+            edges = [both(edge, above) for edge in edges]
+    return edges
+
+
 def path_conditions(tree: Tree, node: int) -> tuple[Condition, ...]:
     """The merged conditions that lead from the root to a node."""
     path = tree.path_to(node)

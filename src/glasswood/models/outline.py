@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from rich.cells import cell_len
 
-from glasswood.models.conditions import branch_conditions
+from glasswood.models.conditions import edge_labels
 from glasswood.models.model import Model
 from glasswood.models.outcome import MARK_MEANINGS, Outcome, marks, node_outcome
 from glasswood.models.rules import ReadableRule
@@ -110,7 +110,7 @@ def _branches(model: TreeModel, opened: np.ndarray) -> Iterator[tuple[int, str, 
             yield node, branch, guides, not opened[node]
             if opened[node]:
                 children = tree.children(node)
-                for child, condition in zip(children[::-1], branch_conditions(tree, node)[::-1], strict=True):
+                for child, condition in zip(children[::-1], edge_labels(tree, node)[::-1], strict=True):
                     joint, below = ("└─ ", "   ") if child == children[-1] else ("├─ ", "│  ")
                     text = condition_text(model.schema, condition, _CATEGORIES_NAMED)
                     pending.append((child, guides + joint + text, guides + below))

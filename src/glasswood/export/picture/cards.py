@@ -10,7 +10,7 @@ from glasswood.export.picture.faces import Faces, stub_face
 from glasswood.export.picture.lettering import text_width, wrap
 from glasswood.export.picture.palette import NEUTRAL, Palette
 from glasswood.export.picture.shapes import LABEL_SIZE, Card, Edge
-from glasswood.models.conditions import Condition, OneOf, branch_conditions, merged
+from glasswood.models.conditions import Condition, OneOf, edge_labels, merged
 from glasswood.models.outcome import marks, node_outcome, support_text
 from glasswood.models.tree import Tree
 from glasswood.models.tree_model import TreeModel
@@ -92,7 +92,7 @@ def _splits_within_limits(tree: Tree) -> np.ndarray:
 
 
 def _branches(tree: Tree, node: int) -> list[tuple[list[int], Condition | None]]:
-    children, conditions = tree.children(node), branch_conditions(tree, node)
+    children, conditions = tree.children(node), edge_labels(tree, node)
     if len(children) <= MAX_BRANCHES:
         return [([child], condition) for child, condition in zip(children, conditions, strict=True)]
     heaviest = np.argsort(-tree.weight[children], kind="stable")

@@ -90,6 +90,10 @@ def _check_limits(table: Table) -> None:
         raise DataError(
             f"{target.name!r} has values beyond ±{MAX_TARGET:g}, whose squares overflow. Rescale it."
         )
+    if not target.is_classification and 0 < np.ptp(table.targets) < 1 / MAX_TARGET:
+        raise DataError(
+            f"{target.name!r} varies by under {1 / MAX_TARGET:g}, whose square vanishes. Rescale it."
+        )
 
 
 def _lay_out_dense(table: Table, columns: np.ndarray, n_jobs: int | None) -> tuple[np.ndarray, ...]:

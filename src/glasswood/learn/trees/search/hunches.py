@@ -37,7 +37,8 @@ def interacting_columns(table: Table) -> tuple[int, int]:
     strength = np.zeros(len(owner))
     for target in _standardised(targets, shares).T:
         weighted = halves * (weights * target / math.sqrt(weights.sum()))[:, None]
-        together, alone = np.abs(weighted.T @ halves), np.abs(weighted.sum(axis=0))
+        # Not a matrix product, whose library would start threads of its own.
+        together, alone = np.abs(np.einsum("ij,ik", weighted, halves)), np.abs(weighted.sum(axis=0))
         by_chance = math.sqrt(4 * math.log(len(owner))) + 1.5
         hidden = (
             (together > by_chance)

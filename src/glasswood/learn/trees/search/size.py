@@ -12,7 +12,7 @@ _SIZE_STEP = 1.1
 _WINDOW = 0.3
 """Neighbouring sizes share their evidence over this width, in natural logarithms of the size."""
 # What each doubling of the leaves must save, in standard errors and as shares of a single leaf's loss.
-_PRICE_IN_ERRORS = 0.5
+_PRICE_IN_ERRORS = 0.4
 _PRICE = 0.005
 _PRICE_PAST_A_PAGE = 0.02
 
