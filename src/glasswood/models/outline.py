@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from rich.cells import cell_len
 
-from glasswood.models.conditions import branch_conditions
+from glasswood.models.conditions import edge_labels
 from glasswood.models.fuzzy import wording as fuzzy_wording
 from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.fuzzy.notes import closing_lines
@@ -107,7 +107,7 @@ def _opened(tree: Tree, room: int | None) -> np.ndarray:
 
 def _edge_texts(model: Drawable, node: int) -> list[str]:
     if isinstance(model, TreeModel):
-        conditions = branch_conditions(model.tree, node)
+        conditions = edge_labels(model.tree, node)
         return [condition_text(model.schema, one, _CATEGORIES_NAMED) for one in conditions]
     edges = (model.edges[child] for child in model.tree.children(node))
     return [fuzzy_wording.condition_text(model.schema, one, _CATEGORIES_NAMED) for one in edges if one]

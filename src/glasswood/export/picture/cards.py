@@ -13,7 +13,7 @@ from glasswood.export.picture.lettering import text_width, wrap
 from glasswood.export.picture.palette import NEUTRAL, Palette
 from glasswood.export.picture.shapes import LABEL_SIZE, Card, Edge
 from glasswood.models import wording
-from glasswood.models.conditions import Condition, OneOf, branch_conditions, merged
+from glasswood.models.conditions import Condition, OneOf, edge_labels, merged
 from glasswood.models.fuzzy import wording as fuzzy_wording
 from glasswood.models.fuzzy.conditions import Is
 from glasswood.models.fuzzy.model import FuzzyModel
@@ -105,7 +105,7 @@ def _branches(model: Drawable, node: int) -> list[tuple[list[int], Condition | I
     conditions: Sequence[Condition | Is | None] = (
         model.edges[children.start : children.stop]
         if isinstance(model, FuzzyModel)
-        else branch_conditions(tree, node)
+        else edge_labels(tree, node)
     )
     if len(children) <= MAX_BRANCHES:
         return [([child], condition) for child, condition in zip(children, conditions, strict=True)]
