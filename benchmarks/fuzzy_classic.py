@@ -29,7 +29,8 @@ for title, estimator in ESTIMATORS.items():
 
 def speed():
     ours, names = [f"{title}, depth 4" for title in ESTIMATORS], fuzzy.class_tables()
-    fuzzy.compare("Accuracy (%) / leaves / ms to fit", names, [*ours, "fuzzydtree"], with_time=True)
+    pairs = [(learner, "fuzzydtree") for learner in ours]
+    fuzzy.compare("Accuracy (%) / leaves / ms to fit", names, pairs, with_time=True)
     heading("Times as fast as fuzzydtree", "learner", "geometric mean", "least")
     for learner in ours:
         seconds = [
@@ -40,7 +41,7 @@ def speed():
 
 
 def defaults():
-    fuzzy.compare("Accuracy (%) / leaves, by default", fuzzy.class_tables(), list(ESTIMATORS))
+    fuzzy.compare("Accuracy (%) / leaves, by default", fuzzy.class_tables(), [tuple(ESTIMATORS)])
 
 
 def growth():
