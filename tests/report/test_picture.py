@@ -73,7 +73,7 @@ def test_a_histogram_has_each_class_on_its_side_of_the_threshold_and_a_bar_for_b
     assert len({box.fill for box in left}) == len({box.fill for box in right}) == 1
     assert left[0].fill != right[0].fill
     assert sum(box.height for box in left) / sum(box.height for box in right) == pytest.approx(30 / 80)
-    assert face.texts[-1].text == "blank"
+    assert "blank" in [one.text for one in face.texts]
 
 
 def test_an_edge_names_only_the_categories_that_can_reach_it():

@@ -158,7 +158,8 @@ class FuzzyOutputs:
         near = _NEXT_TO_THE_FOOT * abs(top / 2 - foot / 2)
         if self._dialect.refuses_underflow and abs(foot) < near:
             # Only near 0 can a key be so close to the foot that t, or its square, underflows.
-            t = f"(CASE WHEN {key} BETWEEN {number(foot - near)} AND {number(foot + near)} THEN 0 ELSE {t} END)"
+            at_foot = f"{key} BETWEEN {number(foot - near)} AND {number(foot + near)}"
+            t = f"(CASE WHEN {at_foot} THEN 0 ELSE {t} END)"
         curve = {
             "linear": t,
             "smooth": f"{t} * {t} * (3 - 2 * {t})",
