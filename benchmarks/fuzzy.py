@@ -151,9 +151,11 @@ def regression():
 
 
 def others():
+    # One fit of FERL to the letter table takes more than four minutes.
+    names = [name for name in class_tables() if name != "letter"]
     compare(
         "Accuracy (%) / rules / ms to fit",
-        class_tables(),
+        names,
         [("fuzzy 16", peer) for peer in PEERS],
         with_time=True,
     )

@@ -7,7 +7,7 @@ import numpy as np
 from glasswood.data.schema import Schema
 from glasswood.data.table import Table
 from glasswood.learn.fuzzy.tuned.loss import Parts
-from glasswood.models.conditions import Condition, OneOf, both, branch_conditions
+from glasswood.models.conditions import edge_labels
 from glasswood.models.fuzzy.conditions import Is, Vocabulary
 from glasswood.models.fuzzy.model import FuzzyModel, bare_tree
 from glasswood.models.fuzzy.terms import Slope, span, terms_between
@@ -44,22 +44,14 @@ def _edges(tree: Tree, parts: Parts, schema: Schema) -> tuple[tuple[Is | None, .
     }
     edges: list[Is | None] = [None]
     for node in np.flatnonzero(tree.n_children).tolist():
-        crisp, index = branch_conditions(tree, node), int(tree.column[node])
+        crisp, index = edge_labels(tree, node), int(tree.column[node])
         if node in slope_at:
             own, below = terms[index], rises[index].index(slope_at[node])
             sides = span(own, 0, below), span(own, below + 1, len(own) - 1)
             edges += [Is(index, term, float(side.blank)) for term, side in zip(sides, crisp, strict=True)]
         else:
-            edges += (Is.of(_narrowed(side, tree.path_to(node), edges)) for side in crisp)
+            edges += map(Is.of, crisp)
     return tuple(edges), terms
-
-
-def _narrowed(condition: Condition, path: list[int], edges: list[Is | None]) -> Condition:
-    """Without the categories that an earlier test of the same column turned away."""
-    for edge in (edges[node] for node in path) if isinstance(condition, OneOf) else ():
-        if edge and edge.column == condition.column and isinstance(edge.term, OneOf):
-            condition = both(edge.term, condition)
-    return condition
 
 
 def _counted(model: FuzzyModel, table: Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
