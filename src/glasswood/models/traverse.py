@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -15,6 +16,8 @@ from glasswood.threads import map_in_threads, thread_count
 Result = TypeVar("Result")
 
 _ROWS_IN_STEP = 64
+_MOST_HOPS = 8
+_HOP = np.dtype([("threshold", np.float64), ("column", np.uint32), ("below", np.uint32)], align=True)
 _CELLS_A_BLOCK = 1 << 19
 
 
@@ -73,38 +76,48 @@ def _walk(
     route_category: np.ndarray,
     route_branch: np.ndarray,
     first_child: np.ndarray,
-    column: np.ndarray,
+    hops: np.ndarray,
+    hops_a_round: int,
     keys: np.ndarray,
     rows: np.ndarray,
     nodes: np.ndarray,
-    walking: np.ndarray,
+    lanes: np.ndarray,
 ) -> int:
     """Move each row from its node to where it ends, writing ~node at a BLEND; return how many met one.
 
-    Rows go down in step, so the processor overlaps their loads and has no branch to guess.
+    Rows go down in step, so the processor overlaps their loads and has no branch to guess. Each round takes a
+    few hops, which pass only thresholds, then one step of any kind, after which finished rows leave.
     """
     tests = Tests(threshold, blank, other, first_route, n_routes, route_category, route_branch)
-    n_blends = 0
-    for start in range(0, len(rows), len(walking)):
-        n_walking = np.uint64(0)
-        for item in range(start, min(start + len(walking), len(rows))):
-            walking[n_walking] = item
-            n_walking += np.uint64(column[nodes[item]] >= 0)
-        while n_walking:
-            n_left = np.uint64(0)
-            for place in range(n_walking):
-                item = walking[place]
-                node = np.uint64(nodes[item])
-                branch = branch_of(tests, node, keys[np.uint64(rows[item]), np.uint32(column[node])])
+    item_in, row_in, node_in = lanes[0], lanes[1], lanes[2]
+    n_blends = n_started = n_walking = 0
+    while n_walking or n_started < len(rows):
+        while n_walking < len(item_in) and n_started < len(rows):
+            item_in[n_walking], row_in[n_walking], node_in[n_walking] = (
+                n_started,
+                rows[n_started],
+                nodes[n_started],
+            )
+            n_walking, n_started = n_walking + 1, n_started + 1
+        for _ in range(hops_a_round):
+            for lane in range(n_walking):
+                node = node_in[lane]
+                hop = hops[node]
+                key = keys[row_in[lane], hop.column]
+                node_in[lane] = hop.below + np.uint64(key > hop.threshold) if key == key else node
+        n_left = np.uint64(0)
+        for lane in range(n_walking):
+            item, row, node = item_in[lane], row_in[lane], node_in[lane]
+            nodes[item] = node
+            if first_child[node]:
+                branch = branch_of(tests, node, keys[row, hops[node].column])
                 if branch >= 0:
-                    child = np.uint64(first_child[node] + branch)
-                    nodes[item] = child
-                    walking[n_left] = item
-                    n_left += np.uint64(column[child] >= 0)
+                    item_in[n_left], row_in[n_left], node_in[n_left] = item, row, first_child[node] + branch
+                    n_left += np.uint64(1)
                 elif branch == BLEND:
                     nodes[item] = ~nodes[item]
                     n_blends += 1
-            n_walking = n_left
+        n_walking = int(np.int64(n_left))
     return n_blends
 
 
@@ -114,9 +127,24 @@ class Walker:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self._tests = Tests.of(tree)
-        self._place_among_used = np.where(
-            tree.column < 0, -1, np.searchsorted(tree.used_columns, tree.column)
-        ).astype(np.int32)
+        is_inner, hops = tree.n_children > 0, ~np.isnan(tree.threshold)
+        self._first_child = np.where(is_inner, tree.first_child, 0).astype(np.int32)
+        # A node without a threshold hops to itself.
+        self._hops = np.empty(tree.n_nodes, _HOP)
+        self._hops["threshold"] = np.where(hops, tree.threshold, np.inf)
+        self._hops["below"] = np.where(hops, tree.first_child, np.arange(tree.n_nodes))
+        self._hops["column"] = tree.column * is_inner
+        on_thresholds, on_categories = tree.weight[hops].sum(), tree.weight[is_inner & ~hops].sum()
+        self._hops_a_round = int(
+            min(_MOST_HOPS, round(on_thresholds / (on_categories + tree.weight[0] or 1)))
+        )
+
+    @cached_property
+    def _hops_among_used(self) -> np.ndarray:
+        """For keys that hold the used columns alone."""
+        hops = self._hops.copy()
+        hops["column"] = np.searchsorted(self.tree.used_columns, hops["column"])
+        return hops
 
     def arrivals(self, table: Table, n_jobs: int | None = 1) -> Arrivals:
         """Where every row of the table ends."""
@@ -153,10 +181,8 @@ class Walker:
 
         def walk(start: int) -> Result:
             if isinstance(table.keys, np.ndarray) and table.keys.flags.c_contiguous:
-                return use(start, self._walk_block(table.keys[start : start + step], self.tree.column))
-            return use(
-                start, self._walk_block(table.block(used, start, start + step), self._place_among_used)
-            )
+                return use(start, self._walk_block(table.keys[start : start + step], self._hops))
+            return use(start, self._walk_block(table.block(used, start, start + step), self._hops_among_used))
 
         if table.n_rows <= step:
             return [walk(0)]
@@ -165,19 +191,19 @@ class Walker:
     def ends_from(self, keys: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """Where rows end that start at these nodes, given their used columns. No row may meet a BLEND."""
         nodes = nodes.astype(np.int64)
-        self._walk(keys[:], self._place_among_used, np.arange(len(keys)), nodes)
+        self._walk(keys[:], self._hops_among_used, np.arange(len(keys)), nodes)
         return nodes
 
-    def _walk(self, keys: np.ndarray, column: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> int:
+    def _walk(self, keys: np.ndarray, hops: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> int:
         # Numba would compile writable and read-only keys apart.
         keys.flags.writeable = False
-        walking = np.empty(_ROWS_IN_STEP, np.uint64)
-        return _walk(*self._tests, self.tree.first_child, column, keys, rows, nodes, walking)
+        lanes = np.empty((3, _ROWS_IN_STEP), np.uint64)
+        return _walk(*self._tests, self._first_child, hops, self._hops_a_round, keys, rows, nodes, lanes)
 
-    def _walk_block(self, keys: np.ndarray, column: np.ndarray) -> Arrivals:
+    def _walk_block(self, keys: np.ndarray, hops: np.ndarray) -> Arrivals:
         tree = self.tree
         rows, nodes = np.arange(len(keys)), np.zeros(len(keys), np.int64)
-        if not self._walk(keys, column, rows, nodes):
+        if not self._walk(keys, hops, rows, nodes):
             return Arrivals(rows, nodes, None)
         shares, ended = np.ones(len(rows)), []
         while len(rows):
@@ -189,5 +215,5 @@ class Walker:
             rows = np.repeat(rows[~done], n_children)
             shares = np.repeat(shares[~done], n_children) * tree.share_of_siblings[nodes]
             rows, nodes, shares = rows[shares > 0], nodes[shares > 0], shares[shares > 0]
-            self._walk(keys, column, rows, nodes)
+            self._walk(keys, hops, rows, nodes)
         return Arrivals(*(np.concatenate(part) for part in zip(*ended, strict=True)))

@@ -187,8 +187,7 @@ def _stump(
 
 def _rows_at(tree: Tree, table: Table, node: int) -> Table:
     """The rows that reach a node, each with the share of its weight that does."""
-    stopped = replace(tree, column=tree.column.copy())
-    stopped.column[node] = -1
+    stopped = tree.pruned(np.arange(tree.n_nodes) == node)
     rows, nodes, shares = Walker(stopped).arrivals(table)
     here = np.flatnonzero(nodes == node)
     if not len(here):
