@@ -104,6 +104,7 @@ def c45():
     heading("C4.5, one thread: time, leaves", "table", "glasswood", "J48's own build time")
     for name in ("adult", "letter"):
         X, y = real_table(name)
+        gw.C45Classifier().fit(X[:500], y[:500])
         seconds, tree = best_time(partial(gw.C45Classifier(n_jobs=1).fit, X, y))
         peer, leaves, _ = min(peers.j48(X, y, np.arange(len(X)), np.arange(10)) for _ in range(3))
         row(name, f"{1000 * seconds:.0f} ms, {tree.model_.n_leaves}", f"**{peer / seconds:.1f}×**, {leaves}")

@@ -10,7 +10,7 @@ from glasswood.errors import OptionError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_CELLS_WORTH_A_THREAD = 100_000
+_CELLS_WORTH_A_THREAD = 500_000
 
 
 def thread_count(n_jobs: int | None, cells: float = float("inf")) -> int:

@@ -85,7 +85,8 @@ def test_a_weight_is_that_many_copies(seed, learner, max_leaves):
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
-def test_threads_do_not_change_the_tree(learner):
+def test_threads_do_not_change_the_tree(learner, monkeypatch):
+    monkeypatch.setattr("glasswood.threads._CELLS_WORTH_A_THREAD", 10_000)
     table = random_table(1, 3, n_rows=60_000)
     table.y[:] = np.where(
         table.column(0) * (table.column(2) - 1) > 0,
@@ -183,7 +184,9 @@ def test_pruning_recovers_a_small_tree_from_noise(learner, prune):
     assert (model.predict(X) == truth).mean() > 0.98
 
 
-def test_an_error_in_the_watcher_stops_every_thread():
+def test_an_error_in_the_watcher_stops_every_thread(monkeypatch):
+    monkeypatch.setattr("glasswood.threads._CELLS_WORTH_A_THREAD", 10_000)
+
     def interrupt(share):
         raise KeyboardInterrupt
 

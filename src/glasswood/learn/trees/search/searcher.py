@@ -87,7 +87,7 @@ class Searcher:
             scored_on = None if held_out is None else self.table.take(held_out)
             return Frontier(output, part, self.objective, self.max_leaves, self._place, scored_on)
 
-        threads = thread_count(self.n_jobs, 40 * n_growths * self.cells) if side_by_side else 1
+        threads = thread_count(self.n_jobs, 200 * n_growths * self.cells) if side_by_side else 1
         whole, *folds = map_in_threads(search, range(n_growths), threads)
         return whole, folds
 
