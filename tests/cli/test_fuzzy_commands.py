@@ -71,7 +71,7 @@ def test_fuzzy_classes_serve_every_way_of_scoring(cli, sports):
 
 
 def test_mistakes_are_named(cli, sports):
-    Path("wrong.csv").write_text(Path("sports.csv").read_text().replace("1.0,0.7,0.0", "1.0,7,0.0"))
+    Path("wrong.csv").write_text(Path("sports.csv").read_text().replace(",1,1,0.7,0", ",1,1,7,0"))
     wrong = cli("train wrong.csv --target Plan --model min-ambiguity", status=2).err
     assert "wrong.csv, line 3: 'Plan.Swimming' is 7" in wrong
     assert "belongs to --model min-ambiguity" in cli("train sports.csv --target Plan --alpha 1", status=2).err
