@@ -6,6 +6,7 @@ arrays between them is free.
 
 import hashlib
 import logging
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -24,13 +25,37 @@ Int = Any
 
 trailing_zeros: Any = numbers.trailing_zeros
 
+_IMPORT = re.compile(r"^from (glasswood[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 @cache
-def _kernel_sources_digest() -> bytes:
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    return hashlib.sha256(b"".join(source for source in sources if b"glasswood.jit" in source)).digest()
+def _kernel_source(module: str) -> bytes:
+    """Empty for a module that holds no compiled code."""
+    path = Path(__file__).parent.parent.joinpath(*module.split("."))
+    path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+    source = path.read_bytes() if path.exists() else b""
+    return source if b"glasswood.jit" in source else b""
+
+
+@cache
+def _imports(module: str) -> list[str]:
+    """The modules that `from glasswood.a import b` may name: both a and a.b."""
+    found = []
+    for package, names in _IMPORT.findall(_kernel_source(module).decode()):
+        found += [package, *(f"{package}.{name}" for name in re.findall(r"\w+", names))]
+    return found
+
+
+@cache
+def _sources_digest(module: str) -> bytes:
+    """Covers a module's kernels and all that they can call."""
+    reached, pending = {__name__}, [module]
+    while pending:
+        if (name := pending.pop()) not in reached and _kernel_source(name):
+            reached.add(name)
+            pending += _imports(name)
+    return hashlib.sha256(b"".join(map(_kernel_source, sorted(reached)))).digest()
 
 
 @cache
@@ -39,11 +64,11 @@ def _announce_compiling() -> None:
 
 
 class _KernelCache(FunctionCache):
-    """Numba's own cache misses an edit to a callee in another file; this one watches every kernel."""
+    """Numba's own cache misses an edit to a callee in another file; this one follows the imports."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _kernel_sources_digest()
+        self._cache_file._source_stamp = _sources_digest(function.__module__)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba would first import all that compiling needs, SciPy included: a quarter of a short command.
