@@ -10,6 +10,7 @@ import numpy as np
 from glasswood.data.cells import any_nan
 from glasswood.data.columns import KindChoice, follow_column, learn_column, needs_wide_keys
 from glasswood.data.inputs import Inputs, default_names, inputs_of, vector_of
+from glasswood.data.labels import follow_labels, given_labels, holds_label_sets, learn_labels
 from glasswood.data.origin import Origin, find_name, match_name, quoted_list
 from glasswood.data.schema import Column, Schema
 from glasswood.data.table import Table
@@ -46,7 +47,11 @@ def training_table(
     if y is None:
         raise DataError("Training requires y to be passed, but the target y is None.")
     weights = _weights(sample_weight, inputs.n_rows, origin)
-    target, targets, rows = learn_target(*vector_of(y, "y", inputs.n_rows), task, weights, origin)
+    targets, labels = None, None
+    if task == "multilabel" or (task is None and holds_label_sets(y)):
+        target, labels, rows = learn_labels(given_labels(y, origin), inputs.n_rows, weights, origin)
+    else:
+        target, targets, rows = learn_target(*vector_of(y, "y", inputs.n_rows), task, weights, origin)
 
     names = inputs.names or default_names(inputs.n_columns)
     ignored = {find_name(name, names, origin) for name in ([ignore] if isinstance(ignore, str) else ignore)}
@@ -65,7 +70,8 @@ def training_table(
         ]
         columns, keys = tuple(column for column, _ in learned), [keys for _, keys in learned]
     schema = Schema(columns, target, tuple(sorted(ignored)))
-    return Table(schema, keys, len(targets), targets, _weights_in(rows, weights), rows)
+    n_rows = inputs.n_rows if rows is None else len(rows)
+    return Table(schema, keys, n_rows, targets, _weights_in(rows, weights), rows, labels=labels)
 
 
 def _weights(sample_weight: Any, n_rows: int, origin: Origin) -> np.ndarray | None:
@@ -121,13 +127,18 @@ def encode(
     inputs = inputs_of(X, series_is_row=True)
     used = range(len(schema.columns)) if columns is None else columns
     weights = _weights(sample_weight, inputs.n_rows, origin)
+    targets, labels = None, None
     if y is None:
-        targets, rows = None, None if weights is None or weights.all() else np.flatnonzero(weights)
+        rows = None if weights is None or weights.all() else np.flatnonzero(weights)
+    elif schema.target.is_multilabel:
+        given = given_labels(y, origin, schema.target.separator)
+        target, labels, rows = follow_labels(given, schema.target, inputs.n_rows, weights, origin)
+        schema = Schema(schema.columns, target, schema.ignored)
     else:
         targets, rows = follow_target(vector_of(y, "y", inputs.n_rows)[0], schema.target, weights, origin)
     keys = _keys(inputs, schema, used, rows, origin)
     n_rows = inputs.n_rows if rows is None else len(rows)
-    return Table(schema, keys, n_rows, targets, _weights_in(rows, weights), rows)
+    return Table(schema, keys, n_rows, targets, _weights_in(rows, weights), rows, labels=labels)
 
 
 def _keys(

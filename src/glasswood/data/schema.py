@@ -12,6 +12,7 @@ from msgspec import Struct
 
 Kind = Literal["numeric", "categorical", "ordered", "boolean", "date"]
 Label = str | bool | int | float
+LabelForm = Literal["matrix", "sparse", "columns", "lists", "text"]
 Value = Label | date | datetime | None
 
 UNSEEN = -1.0
@@ -73,16 +74,26 @@ class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
 
 class Target(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """What is predicted: one of `classes`, kept as the user gave them, or else a number."""
+    """What is predicted: one of `classes`, kept as the user gave them, or any set of them, or a number."""
 
     name: str
-    task: Literal["classification", "regression"]
+    task: Literal["classification", "regression", "multilabel"]
     classes: tuple[Label, ...] = ()
     decimal_mark: Literal[".", ","] | None = None
+    form: LabelForm | None = None
+    """How sets of labels were given, and so how they are returned."""
+    separator: str | None = None
+    """What stands between the labels, in the form "text"."""
+    links: tuple[tuple[str, str], ...] = ()
+    """The hierarchy of the labels, as parents and children. A parent need not be a label."""
 
     @property
     def is_classification(self) -> bool:
         return self.task == "classification"
+
+    @property
+    def is_multilabel(self) -> bool:
+        return self.task == "multilabel"
 
 
 class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

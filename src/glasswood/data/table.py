@@ -35,6 +35,8 @@ class Table:
     """Each row's position in the user's data. None means that no row was left out."""
     memberships: np.ndarray | None = None
     """Rows by classes, where the class labels are fuzzy. `y` is then each row's strongest class."""
+    labels: csr_array | None = field(default=None, kw_only=True)
+    """Rows by labels, for a multi-label target: int32 ones with sorted indices. `y` is then None."""
     divide: Callable[[Table, int], list[Any]] | None = field(default=None, kw_only=True)
     """Makes so many folds of any part of the table, where groups or time forbid dealing rows at random."""
 
@@ -46,6 +48,11 @@ class Table:
     def targets(self) -> np.ndarray:
         assert self.y is not None, "this table was encoded without its target"
         return self.y
+
+    @property
+    def label_sets(self) -> csr_array:
+        assert self.labels is not None, "this table was encoded without its labels"
+        return self.labels
 
     @property
     def row_weights(self) -> np.ndarray:
@@ -98,6 +105,7 @@ class Table:
             None if self.weights is None else self.weights[rows],
             self.positions[rows],
             None if self.memberships is None else self.memberships[rows],
+            labels=None if self.labels is None else self.labels[rows],
             divide=self.divide,
         )
 

@@ -14,7 +14,7 @@ from glasswood.data.origin import Origin, counted, listed, quoted, quoted_list
 from glasswood.data.schema import Target
 from glasswood.errors import OptionError
 
-Task = Literal["classification", "regression"]
+Task = Literal["classification", "regression", "multilabel"]
 
 MOST_NUMBERED_CLASSES = 20
 
@@ -37,7 +37,7 @@ def learn_target(
 ) -> tuple[Target, np.ndarray, np.ndarray | None]:
     """The target's description, its values in the rows that count, and those rows (None for all)."""
     if task not in (None, "classification", "regression"):
-        raise OptionError(f"The task is classification or regression, not {quoted(task)}.")
+        raise OptionError(f"The task is classification, regression or multilabel, not {quoted(task)}.")
     if task == "regression":
         cells = as_numbers(cells, name, origin, strays="some")
     elif origin.file:
@@ -67,7 +67,7 @@ def learn_target(
                     f"Unknown label type: continuous. {quoted(name)} has {n_classes:,} distinct numbers with "
                     "fractions, which are not classes. Use a regressor, or --task regression."
                 )
-    rows = _rows_that_count(np.isnan(values), name, weights, origin, training=True)
+    rows = rows_that_count(np.isnan(values), name, weights, origin, training=True)
     y = np.ascontiguousarray(values if rows is None else values[rows])
     return Target(name, "regression", decimal_mark=cells.decimal_mark), y, rows
 
@@ -89,7 +89,7 @@ def _learn_classes(
     is_free_text = labels.stored_as == "text" and not labels.declared
     if is_free_text and not all(map(folded, labels.values)):
         blank = labels.spread([not folded(text) for text in labels.values], True)
-    rows = _rows_that_count(blank, name, weights, origin, training=True)
+    rows = rows_that_count(blank, name, weights, origin, training=True)
     if rows is not None or labels.stored_as == "boolean":
         labels = labels.take(np.arange(len(blank)) if rows is None else rows)
     classes, y = labels.values, labels.codes
@@ -113,7 +113,7 @@ def follow_target(
         values = _finite(numbers, target.name, origin)
     rows = None
     if weights is not None or any_nan(values):
-        rows = _rows_that_count(np.isnan(values), target.name, weights, origin, training=False)
+        rows = rows_that_count(np.isnan(values), target.name, weights, origin, training=False)
     y = values if rows is None else values[rows]
     return np.ascontiguousarray(y, np.int32 if target.is_classification else np.float64), rows
 
@@ -146,7 +146,7 @@ def _with_numbers_read(labels: Labels, target: Target, origin: Origin) -> Labels
     return replace(labels, values=words)
 
 
-def _rows_that_count(
+def rows_that_count(
     blank: np.ndarray, name: str, weights: np.ndarray | None, origin: Origin, *, training: bool
 ) -> np.ndarray | None:
     left_out = blank if weights is None else blank | (weights == 0)

@@ -37,7 +37,7 @@ def _check_column(column: Column) -> None:
 
 def _check_target(target: Target) -> None:
     classes = target.classes
-    require(bool(classes) == target.is_classification, "the target's classes do not fit its task")
+    require(bool(classes) == (target.task != "regression"), "the target's classes do not fit its task")
     require(len(set(classes)) == len(classes), "a class is listed twice")
     require(len({isinstance(label, str) for label in classes}) < 2, "the classes mix text and numbers")
 
