@@ -7,13 +7,40 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from glasswood.data.corpora import read_corpus as read_corpus
     from glasswood.data.read import read_table as read_table
     from glasswood.errors import DataWarning as DataWarning
     from glasswood.errors import GlasswoodError as GlasswoodError
+    from glasswood.estimators.baselines import LinearClassifier as LinearClassifier
+    from glasswood.estimators.baselines import LinearRegressor as LinearRegressor
+    from glasswood.estimators.baselines import MLPClassifier as MLPClassifier
+    from glasswood.estimators.baselines import MLPRegressor as MLPRegressor
+    from glasswood.estimators.baselines import SVMClassifier as SVMClassifier
+    from glasswood.estimators.baselines import SVMRegressor as SVMRegressor
+    from glasswood.estimators.clusters import DensityClustering as DensityClustering
+    from glasswood.estimators.clusters import DivisiveClustering as DivisiveClustering
+    from glasswood.estimators.clusters import KMeansClustering as KMeansClustering
+    from glasswood.estimators.concepts import CurrentBestHypothesis as CurrentBestHypothesis
+    from glasswood.estimators.concepts import VersionSpace as VersionSpace
+    from glasswood.estimators.ensembles import AdaBoostClassifier as AdaBoostClassifier
+    from glasswood.estimators.ensembles import ForestClassifier as ForestClassifier
+    from glasswood.estimators.ensembles import ForestRegressor as ForestRegressor
     from glasswood.estimators.fuzzy_classic import FuzzyID3Classifier as FuzzyID3Classifier
     from glasswood.estimators.fuzzy_classic import MinAmbiguityClassifier as MinAmbiguityClassifier
     from glasswood.estimators.fuzzy_tuned import FuzzyTreeClassifier as FuzzyTreeClassifier
     from glasswood.estimators.fuzzy_tuned import FuzzyTreeRegressor as FuzzyTreeRegressor
+    from glasswood.estimators.label_trees import MultiLabelForest as MultiLabelForest
+    from glasswood.estimators.label_trees import MultiLabelTree as MultiLabelTree
+    from glasswood.estimators.multilabel import BinaryRelevance as BinaryRelevance
+    from glasswood.estimators.multilabel import ClassifierChain as ClassifierChain
+    from glasswood.estimators.multilabel import LabelPowerset as LabelPowerset
+    from glasswood.estimators.multilabel import RAkEL as RAkEL
+    from glasswood.estimators.naive_bayes import NaiveBayesClassifier as NaiveBayesClassifier
+    from glasswood.estimators.networks import BayesianNetwork as BayesianNetwork
+    from glasswood.estimators.selection import FeatureSelector as FeatureSelector
+    from glasswood.estimators.stacking import StackingClassifier as StackingClassifier
+    from glasswood.estimators.stacking import StackingRegressor as StackingRegressor
+    from glasswood.estimators.tagging import Tagger as Tagger
     from glasswood.estimators.transformers import Discretiser as Discretiser
     from glasswood.estimators.transformers import Fuzzifier as Fuzzifier
     from glasswood.estimators.trees import C45Classifier as C45Classifier
@@ -23,6 +50,7 @@ if TYPE_CHECKING:
     from glasswood.estimators.trees import TreeClassifier as TreeClassifier
     from glasswood.estimators.trees import TreeRegressor as TreeRegressor
     from glasswood.explain import reason_columns as reason_columns
+    from glasswood.learn.comparison import compare as compare
     from glasswood.learn.fuzzy.measures import ambiguity as ambiguity
     from glasswood.learn.fuzzy.measures import classification_ambiguity as classification_ambiguity
     from glasswood.learn.fuzzy.measures import fuzzy_entropy as fuzzy_entropy
@@ -32,10 +60,40 @@ if TYPE_CHECKING:
     from glasswood.learn.procedure import score as score
     from glasswood.learn.procedure import train as train
     from glasswood.learn.rules import simplify as simplify
+    from glasswood.learn.summary import summarise as summarise
     from glasswood.models.file import load as load
     from glasswood.models.from_sklearn import from_sklearn as from_sklearn
 
 _HOMES = {
+    "ForestClassifier": "estimators.ensembles",
+    "ForestRegressor": "estimators.ensembles",
+    "AdaBoostClassifier": "estimators.ensembles",
+    "StackingClassifier": "estimators.stacking",
+    "StackingRegressor": "estimators.stacking",
+    "FeatureSelector": "estimators.selection",
+    "BinaryRelevance": "estimators.multilabel",
+    "LabelPowerset": "estimators.multilabel",
+    "ClassifierChain": "estimators.multilabel",
+    "RAkEL": "estimators.multilabel",
+    "MultiLabelTree": "estimators.label_trees",
+    "MultiLabelForest": "estimators.label_trees",
+    "Tagger": "estimators.tagging",
+    "NaiveBayesClassifier": "estimators.naive_bayes",
+    "LinearRegressor": "estimators.baselines",
+    "LinearClassifier": "estimators.baselines",
+    "SVMClassifier": "estimators.baselines",
+    "SVMRegressor": "estimators.baselines",
+    "MLPClassifier": "estimators.baselines",
+    "MLPRegressor": "estimators.baselines",
+    "BayesianNetwork": "estimators.networks",
+    "VersionSpace": "estimators.concepts",
+    "CurrentBestHypothesis": "estimators.concepts",
+    "DivisiveClustering": "estimators.clusters",
+    "KMeansClustering": "estimators.clusters",
+    "DensityClustering": "estimators.clusters",
+    "summarise": "learn.summary",
+    "compare": "learn.comparison",
+    "read_corpus": "data.corpora",
     "read_table": "data.read",
     "DataWarning": "errors",
     "GlasswoodError": "errors",

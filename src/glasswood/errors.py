@@ -23,3 +23,7 @@ class ExportError(GlasswoodError):
 
 class DataWarning(UserWarning):
     """The data was used, but in a way that its owner should know of."""
+
+
+def missing_extra(feature: str, needs: str, extra: str) -> str:
+    return f"""{feature} needs {needs}. Run pip install ".[{extra}]" in Glasswood's folder."""

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import glasswood as gw
-from glasswood.cli.app import app
+from glasswood.cli.app import COMMANDS
 
 COMMAND = [sys.executable, "-m", "glasswood"]
 TRAIN = "train penguins.csv --target species --model cart"
@@ -81,7 +81,7 @@ def test_no_output_replaces_the_data(cli, penguins, line):
     assert Path("penguins.csv").read_bytes() == before
 
 
-@pytest.mark.parametrize("name", ["", *(command.callback.__name__ for command in app.registered_commands)])
+@pytest.mark.parametrize("name", ["", *COMMANDS])
 def test_every_help_has_an_example(cli, name):
     assert f"glasswood {name}" in cli(f"{name} --help").out.partition("Example")[2]
 

@@ -194,7 +194,9 @@ def test_every_option_of_a_learner_has_a_flag(tmp_path):
         truth_weights=False,
     )
     options = flags.options(schema)
-    assert all(getattr(options, field.name) != field.default for field in fields(Options))
+    for field in fields(Options):
+        assert hasattr(flags, field.name) or getattr(options, field.name) != field.default, field.name
+    assert (options.n_terms, options.alpha, options.random_state) == (4, 0.4, 7)
     assert (options.costs, options.monotonic, options.class_weight) == (
         {">50K": 5},
         {"Age": -1},

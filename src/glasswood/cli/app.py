@@ -5,12 +5,13 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
 
 from glasswood.cli import terminal
-from glasswood.cli.commands import edit, evaluate, explain, export, predict, report, show, train
 from glasswood.cli.flags import with_flag_groups
 from glasswood.errors import GlasswoodError
 
@@ -20,16 +21,38 @@ INTERRUPTED = 130
 # Typer does not export the base of its usage errors.
 _UsageError: Any = typer.BadParameter.__base__
 
-app = typer.Typer(
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-    epilog="Example: glasswood train examples/penguins.csv --target species -o penguins.json",
-)
-for module in (train, predict, evaluate, show, explain, edit, report, export):
-    name = module.__name__.rpartition(".")[2]
-    examples = "\n\n".join(f"glasswood {name} {example}" for example in module.EXAMPLES)
-    app.command(epilog=f"Examples:\n\n{examples}")(with_flag_groups(getattr(module, name)))
+COMMANDS = (
+    "train", "predict", "evaluate", "show", "explain", "edit", "report", "export", "compare", "tag", "serve",
+    "cluster", "agent", "bayes", "concept", "pac",
+)  # fmt: skip
+"""Each names a module in `commands`: a function and its `EXAMPLES`, or a group's `HELP` and `COMMANDS`."""
+
+
+def application(names: Sequence[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        epilog="Example: glasswood train examples/penguins.csv --target species -o penguins.json",
+    )
+    app.callback()(_about)
+    for name in names:
+        if not find_spec(f"glasswood.cli.commands.{name}"):
+            continue
+        module = import_module(f"glasswood.cli.commands.{name}")
+        if not hasattr(module, "COMMANDS"):
+            app.command(name, epilog=_epilog(name, module.EXAMPLES))(with_flag_groups(getattr(module, name)))
+            continue
+        firsts = [f"{verb} {examples[0]}" for verb, (_, examples) in module.COMMANDS.items()]
+        group = typer.Typer(help=module.HELP, epilog=_epilog(name, firsts))
+        for verb, (command, examples) in module.COMMANDS.items():
+            group.command(verb, epilog=_epilog(f"{name} {verb}", examples))(with_flag_groups(command))
+        app.add_typer(group, name=name)
+    return app
+
+
+def _epilog(command: str, examples: Sequence[str]) -> str:
+    return "\n\n".join(["Examples:", *(f"glasswood {command} {example}" for example in examples)])
 
 
 def _print_version(wanted: bool) -> None:
@@ -40,7 +63,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _about(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
@@ -54,6 +76,8 @@ def run(arguments: Sequence[str]) -> int:
     with terminal.session():
         try:
             words = list(arguments) or ["--help"]
+            # Building every command would add to the start of each.
+            app = application(words[:1] if words[0] in COMMANDS else COMMANDS)
             return app(words, prog_name="glasswood", standalone_mode=False, obj=words) or 0
         except GlasswoodError as error:
             terminal.remark(f"Error: {error}")

@@ -20,9 +20,7 @@ from glasswood.learn.checks.identifiers import set_aside
 from glasswood.learn.options import Options, Splits
 from glasswood.learn.registry import LEARNERS
 from glasswood.learn.trees.common import with_class_weights
-from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.results import Finding
-from glasswood.models.tree_model import TreeModel
 
 
 class Estimator(BaseEstimator):
@@ -67,7 +65,7 @@ class Estimator(BaseEstimator):
         learner, findings = LEARNERS[self._learner], list[Finding]()
         if learner.sets_identifiers_aside:
             table, findings = set_aside(table, keep=self.kinds or ())
-        model = learner.fit(table, Options(**settings))
+        model = learner.fit(table, self._options(settings))
         self.model_ = model.recording(notes=(*notes, *model.training.notes), findings=tuple(findings))
         names = list(X.columns) if hasattr(X, "columns") else None
         self.n_features_in_ = (
@@ -86,6 +84,8 @@ class Estimator(BaseEstimator):
     def feature_importances_(self) -> np.ndarray:
         """Each input column's share of the impurity that the tests removed."""
         model = self._fitted()
+        if model.importances is None:
+            raise AttributeError(f"{type(self).__name__} has no feature_importances_.")
         by_name = dict(zip((column.name for column in model.schema.columns), model.importances, strict=True))
         if len(by_name) == self.n_features_in_:
             return model.importances
@@ -95,10 +95,14 @@ class Estimator(BaseEstimator):
     def _training_table(self, X: Any, y: Any, **settings: Any) -> Table:
         return training_table(X, y, **settings)
 
+    def _options(self, settings: dict[str, Any]) -> Options:
+        """Override this where a parameter is not a field of `Options` by the same name."""
+        return Options(**settings)
+
     def _check_target(self, table: Table) -> None:
         pass
 
-    def _fitted(self) -> TreeModel | FuzzyModel:
+    def _fitted(self) -> Any:
         if not hasattr(self, "model_"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
         return self.model_

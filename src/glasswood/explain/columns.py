@@ -9,11 +9,8 @@ import polars as pl
 from glasswood.data.table import Table
 from glasswood.explain.changes import Changes, locked_columns, smallest_changes
 from glasswood.explain.contributions import contributions
-from glasswood.explain.ends import Ends, Explainable, ends_of, explainable
-from glasswood.explain.fuzzy import check_unlocked, fuzzy_reason_columns
+from glasswood.explain.ends import Ends, Explainable, ends_of
 from glasswood.explain.grounds import grounds_of, is_irregular
-from glasswood.models.fuzzy.model import FuzzyModel
-from glasswood.models.model import Model
 from glasswood.models.wording import key_text, visible
 
 _CELLS_A_BLOCK = 1 << 20
@@ -27,13 +24,8 @@ _GROUND_TYPES = {
 }
 
 
-def reason_columns(model: Model, table: Any, locked: str | Iterable[str] = ()) -> pl.DataFrame:
-    """A row of reasons for each row of a frame, array or `Table`. docs/reasons.md describes the columns."""
-    if isinstance(model, FuzzyModel):
-        check_unlocked(locked)
-        return fuzzy_reason_columns(model, model.encode(table))
-    model = explainable(model)
-    kept, table = locked_columns(model, locked), model.encode(table)
+def columns_by_rule(model: Explainable, table: Table, locked: str | Iterable[str] = ()) -> pl.DataFrame:
+    kept = locked_columns(model, locked)
     grounds = _GroundColumns(model)
     step = _CELLS_A_BLOCK // max(16, len(model.used_columns), len(model.classes)) + 1
     blocks = []

@@ -5,8 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from glasswood.data.table import Table
-from glasswood.errors import OptionError
-from glasswood.models.model import Model
 from glasswood.models.rule_model import RuleModel
 from glasswood.models.tree_model import TreeModel
 
@@ -19,14 +17,6 @@ class Ends(NamedTuple):
     row: np.ndarray
     end: np.ndarray
     share: np.ndarray
-
-
-def explainable(model: Model) -> Explainable:
-    if not isinstance(model, Explainable):
-        raise OptionError(
-            f"Reasons need a tree or a rule list, not {type(model).__name__}. Give an estimator's model_."
-        )
-    return model
 
 
 def ends_of(model: Explainable, table: Table) -> Ends:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -12,14 +12,12 @@ import numpy as np
 
 from glasswood.data.schema import Column, Label, Value
 from glasswood.data.table import Table
-from glasswood.errors import DataError
 from glasswood.explain.changes import locked_columns, smallest_changes
 from glasswood.explain.contributions import contributions
-from glasswood.explain.ends import Explainable, ends_of, explainable
+from glasswood.explain.ends import Explainable, ends_of
 from glasswood.explain.grounds import Ground, grounds_of, is_irregular
 from glasswood.explain.prose import explanation_text
-from glasswood.models.fuzzy.model import FuzzyModel
-from glasswood.models.model import TIE, Model
+from glasswood.models.model import TIE
 from glasswood.models.outcome import Outcome
 from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import key_text
@@ -130,18 +128,8 @@ class Explanation:
         return explanation_text(self)
 
 
-def explain(model: Model, row: Any, locked: str | Iterable[str] = ()) -> Any:
-    """Explain a row given as a dict, a sequence or a one-row table. No change touches a `locked` column.
-
-    The result is an `Explanation` or, for a fuzzy model, a `FuzzyExplanation`.
-    """
-    if isinstance(model, FuzzyModel):
-        from glasswood.explain.fuzzy import check_unlocked, fuzzy_explanation
-
-        check_unlocked(locked)
-        return fuzzy_explanation(model, _one_row(model, row))
-    model = explainable(model)
-    kept, table = locked_columns(model, locked), _one_row(model, row)
+def explain_by_rule(model: Explainable, table: Table, locked: str | Iterable[str] = ()) -> Explanation:
+    kept = locked_columns(model, locked)
     columns, used, classes = model.schema.columns, model.used_columns, model.schema.target.classes
     keys = dict(zip(used, table.block(used)[0].tolist(), strict=True))
     ends, values = ends_of(model, table), model.values(table, 1)
@@ -175,20 +163,6 @@ def explain(model: Model, row: Any, locked: str | Iterable[str] = ()) -> Any:
         change=_change(model, keys, changed, changes.values) if changed else None,
         search_complete=not changes.gave_up[0],
     )
-
-
-def _one_row(model: Model, row: Any) -> Table:
-    is_flat = isinstance(row, list | tuple) and not any(
-        isinstance(cell, Mapping) or np.ndim(cell) for cell in row
-    )
-    if isinstance(row, np.ndarray) and row.ndim == 1:
-        row = row[None]
-    table = model.encode([list(row)] if is_flat else row)
-    if table.n_rows != 1:
-        raise DataError(
-            f"explain takes one row, not {table.n_rows:,}. Choose one, or call reason_columns for all."
-        )
-    return table
 
 
 def _part(share: float, node: int, ground: Ground) -> Part:

@@ -4,8 +4,12 @@ import inspect
 from importlib import import_module
 from typing import Any
 
-from glasswood.errors import ExportError, OptionError
+from glasswood.errors import ExportError, OptionError, missing_extra
+from glasswood.models.families import family_part
+from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.model import Model
+from glasswood.models.rule_model import RuleModel
+from glasswood.models.tree_model import TreeModel
 
 TARGETS = {
     "sql": ("sql", "sql"),
@@ -20,19 +24,36 @@ TARGETS = {
 
 def export(model: Model, to: str, **options: Any) -> str | bytes:
     """The model as text, or for ONNX as bytes."""
-    if to not in TARGETS:
-        raise OptionError(f"There is no export {to!r}. Choose one of: {', '.join(TARGETS)}.")
-    module, function = TARGETS[to]
-    try:
-        write = getattr(import_module(f"{__name__}.{module}"), function)
-    except ModuleNotFoundError as error:
-        if error.name != "onnx":
-            raise
-        raise ExportError(
-            'The ONNX export needs the onnx package. Run pip install ".[onnx]" in Glasswood\'s folder.'
-        ) from error
+    write = _writer(model, to)
     known = list(inspect.signature(write).parameters)[1:]
     if unknown := sorted(set(options) - set(known)):
         takes = ", ".join(known) or "none"
         raise OptionError(f"The {to} export has no option {unknown[0]}. It takes {takes}.")
     return write(model, **options)
+
+
+def general_writer(to: str) -> Any:
+    """The function that exports a tree or rules."""
+    module, function = TARGETS[to]
+    try:
+        return getattr(import_module(f"{__name__}.{module}"), function)
+    except ModuleNotFoundError as error:
+        if error.name != "onnx":
+            raise
+        raise ExportError(missing_extra("The ONNX export", "the onnx package", "onnx")) from error
+
+
+def _writer(model: Model, to: str) -> Any:
+    """A family's `TARGETS` give its own function for a target, or None for the general one."""
+    offered = family_part(__name__, model, "TARGETS")
+    if offered is None:
+        offered = dict.fromkeys(TARGETS) if isinstance(model, TreeModel | RuleModel | FuzzyModel) else {}
+    if to in offered:
+        return offered[to] or general_writer(to)
+    if to not in TARGETS and offered:
+        raise OptionError(f"There is no export {to!r}. Choose one of: {', '.join(offered)}.")
+    choices = f"Choose one of: {', '.join(offered)}; or export" if offered else "Export"
+    raise ExportError(
+        f"This model ({model.title}) has no {to} export. {choices} a small tree that mimics it, "
+        "from: glasswood show MODEL --summarise DATA -o tree.json"
+    )

@@ -1,35 +1,32 @@
 """The model file: readable, versioned JSON, which docs/model-file.md describes.
 
-Every later release must open what this one writes. A new kind of model is a new tag in `Body`; `VERSION`
-rises only if the meaning of an existing field changes.
+Every later release must open what this one writes. A new kind of model is a new tag in `stored/kinds.py`;
+`VERSION` rises only if the meaning of an existing field changes.
 """
 
 import os
+import warnings
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
 from glasswood.data.atomic import atomic_writer
 from glasswood.data.schema import Schema
-from glasswood.errors import ModelFileError
-from glasswood.models.fuzzy.model import FuzzyModel
-from glasswood.models.model import Model
-from glasswood.models.results import Record
-from glasswood.models.rule_model import RuleModel
-from glasswood.models.stored.fuzzy import StoredFuzzy, restored_fuzzy, stored_fuzzy
+from glasswood.errors import DataWarning, ModelFileError
+from glasswood.models.model import Model, Summary
+from glasswood.models.results import Record, Training
+from glasswood.models.stored.kinds import Tagged, body_of, module_for, nested_body, nested_model
 from glasswood.models.stored.records import check_schema, plain, restored_costs, restored_training
-from glasswood.models.stored.rules import StoredRules, restored_rules, stored_rules
 from glasswood.models.stored.terms import Terms
-from glasswood.models.stored.trees import StoredTree, restored_tree, stored_tree
-from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import visible
 
 FORMAT = "glasswood-model"
 VERSION = 1
 
-Body = StoredTree | StoredRules | StoredFuzzy
+Body = TypeVar("Body")
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _UNREADABLE = (msgspec.MsgspecError, UnicodeError, RecursionError)
@@ -41,12 +38,23 @@ class _Header(msgspec.Struct):
     version: Any = None
 
 
-class _File(Record, frozen=True, kw_only=True):
+class _Kind(msgspec.Struct):
+    model: Tagged
+
+
+class _Summary(Record, frozen=True):
+    fidelity: float
+    n_rows: int
+    tree: msgspec.Raw
+
+
+class _File(Record, Generic[Body], frozen=True, kw_only=True):
     format: str
     version: int
     schema: Schema
     costs: list[list[float]] | None = None
     model: Body
+    summary: _Summary | None = None
     training: dict[str, Any]
 
 
@@ -60,6 +68,9 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         raise ModelFileError(f"This model cannot be saved, because it would not load: {error}.") from error
     with atomic_writer(path) as stream:
         stream.write(content)
+    if model.holds_rows:
+        message = f"{path} holds rows of the training data. Share it only with those who may see them."
+        warnings.warn(message, DataWarning, stacklevel=3)
 
 
 def load(path: str | os.PathLike[str]) -> Model:
@@ -106,29 +117,25 @@ def _content(path: str | os.PathLike[str]) -> bytes:
         raise ModelFileError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from error
 
 
-def _stored(model: Model) -> _File:
-    terms = Terms(model.schema)
-    body: Body
-    if isinstance(model, TreeModel):
-        body = stored_tree(terms, model.tree)
-    elif isinstance(model, RuleModel):
-        body = stored_rules(terms, model.ordered_rules)
-    elif isinstance(model, FuzzyModel):
-        body = stored_fuzzy(terms, model)
-    else:
-        raise ModelFileError(f"the file has no form for a {type(model).__name__}")
+def _stored(model: Model) -> _File[Any]:
+    summary = model.summary
     return _File(
         format=FORMAT,
         version=VERSION,
         schema=model.schema,
         costs=None if model.costs is None else model.costs.tolist(),
-        model=body,
+        model=body_of(model),
+        summary=None
+        if summary is None
+        else _Summary(summary.fidelity, summary.n_rows, nested_body(summary.tree)),
         training=plain(model.training),
     )
 
 
 def _restored(content: bytes) -> Model:
-    file = msgspec.json.decode(content, type=_File)
+    module = module_for(msgspec.json.decode(content, type=_Kind).model.kind)
+    layout: Any = _File
+    file = msgspec.json.decode(content, type=layout[module.Body])
     if (file.format, file.version) != (FORMAT, VERSION):
         raise ModelFileError(f"there is no format version {file.version}")
     check_schema(file.schema)
@@ -137,21 +144,24 @@ def _restored(content: bytes) -> Model:
         "costs": restored_costs(file.schema.target, file.costs),
         "training": restored_training(file.schema, file.training),
     }
-    terms = Terms(file.schema)
-    if isinstance(file.model, StoredTree):
-        return TreeModel(tree=restored_tree(terms, file.model), **shared)
-    if isinstance(file.model, StoredFuzzy):
-        return FuzzyModel(**restored_fuzzy(terms, file.model), **shared)
-    return RuleModel(ordered_rules=restored_rules(terms, file.model), **shared)
+    model = module.restored(Terms(file.schema), file.model, shared)
+    if (summary := file.summary) is None:
+        return model
+    tree = nested_model(summary.tree, file.schema, Training("tree", summary.n_rows))
+    return replace(model, summary=Summary(tree, summary.fidelity, summary.n_rows))
 
 
 def _laid_out(value: Any, line_start: bytes) -> Iterator[bytes]:
     """JSON with a line for each field, and for each node, rule or column, so that it reads and diffs well."""
     indented = line_start + b"  "
-    if isinstance(value, _File | Schema | Body):
+    # The file, its schema and its model are opened out. A structure below those takes one line.
+    if isinstance(value, msgspec.Struct) and len(line_start) <= len(b"\n  "):
         config = value.__struct_config__
+        given = ((field, getattr(value, field.name)) for field in msgspec.structs.fields(value))
         fields = {
-            name: item for name, item in msgspec.structs.asdict(value).items() if item not in (None, ())
+            field.encode_name: item
+            for field, item in given
+            if item != field.default or item not in (None, ())
         }
         value = {config.tag_field: config.tag, **fields} if config.tag else fields
     if isinstance(value, dict) and value:

@@ -6,7 +6,7 @@ import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -18,6 +18,8 @@ from glasswood.errors import OptionError
 from glasswood.models.results import Training
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from glasswood.explain import Explanation
     from glasswood.models.rules import Rules
 
@@ -36,12 +38,51 @@ def decide(probabilities: np.ndarray, costs: np.ndarray | None) -> np.ndarray:
     return np.argmax(merit >= merit.max(axis=1, keepdims=True) - TIE, axis=1)
 
 
+class Size(NamedTuple):
+    """How much of a model there is to read."""
+
+    number: int
+    unit: str
+    """The noun, agreeing with the number."""
+
+    @staticmethod
+    def of(number: int, noun: str, plural: str | None = None) -> Size:
+        return Size(int(number), noun if number == 1 else plural or f"{noun}s")
+
+    def __str__(self) -> str:
+        return f"{self.number:,} {self.unit}"
+
+
+class Breakdown(NamedTuple):
+    """Each row's answer as a sum: of its predicted number, or of a figure for its predicted class."""
+
+    base: np.ndarray
+    by_column: np.ndarray
+    """`used_columns` by rows."""
+    quantity: str = ""
+    """What is summed, such as "log-odds", unless it is the probability or the predicted number."""
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """A small tree that was trained on a model's answers."""
+
+    tree: Model
+    fidelity: float
+    """On rows that the tree was not fitted to: the share of equal decisions, R², or micro F1 for labels."""
+    n_rows: int
+
+
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Model(ABC):
+    family: ClassVar[str]
+    """Names the modules that store, explain, export and report it."""
+
     schema: Schema
     training: Training
     costs: np.ndarray | None = None
     """The cost of each decision (column) for each true class (row)."""
+    summary: Summary | None = None
 
     @property
     @abstractmethod
@@ -52,9 +93,63 @@ class Model(ABC):
     def values(self, table: Table, n_jobs: int | None = None) -> np.ndarray:
         """A row for each row: the probability of each class, or the predicted number alone."""
 
+    @property
     @abstractmethod
+    def size(self) -> Size: ...
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """What it is and how large, such as "Tree: 4 leaves, depth 2"."""
+
+    @abstractmethod
+    def text(self, most_lines: int | None = None) -> str:
+        """The model for a terminal."""
+
     def rules(self) -> Rules:
         """The model as if-then rules."""
+        raise OptionError(
+            f"This model ({self.title}) has no rules. A small tree can stand in for it: "
+            "run glasswood show MODEL --summarise DATA, or call gw.summarise."
+        )
+
+    @property
+    def has_rules(self) -> bool:
+        return type(self).rules is not Model.rules
+
+    @cached_property
+    def importances(self) -> Any:
+        """Each column's share in what the model does; None where that is not measured."""
+        return None
+
+    @property
+    def holds_rows(self) -> bool:
+        """Whether training rows can be read from the model, and so from its file."""
+        return False
+
+    def contributions(self, table: Table) -> Breakdown | None:
+        """None where the answer is no exact sum over the columns. One is then estimated from `background`."""
+        return None
+
+    @property
+    def background(self) -> np.ndarray | None:
+        """A few typical rows of keys, for every column, that a row is compared with."""
+        return None
+
+    def answer_columns(self, table: Table, n_jobs: int | None = None) -> list[pl.Series]:
+        """What `glasswood predict` adds to each row."""
+        return self._answer_columns(self.values(table, n_jobs))
+
+    def _answer_columns(self, values: np.ndarray) -> list[pl.Series]:
+        import polars as pl
+
+        labels, decisions = self.schema.target.classes, self.decide(values)
+        said = (
+            pl.Series("prediction", labels).gather(decisions)
+            if labels
+            else pl.Series("prediction", decisions)
+        )
+        return [said, *(pl.Series(f"p_{label}", values[:, place]) for place, label in enumerate(labels))]
 
     def decisions(self, table: Table, n_jobs: int | None = None) -> np.ndarray:
         """Predictions in the terms of `Table.y`."""
@@ -108,9 +203,10 @@ class Model(ABC):
         return report(self, data, **options)
 
     def __str__(self) -> str:
-        from glasswood.models.outline import tree_text
+        return self.text()
 
-        return tree_text(self)
+    def __repr__(self) -> str:
+        return f"<{self.title}, for {self.schema.target.name!r}>"
 
     def _repr_html_(self) -> str:
         from glasswood.report import notebook_html

@@ -6,13 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from glasswood.data.table import Table
-from glasswood.models.model import Model
+from glasswood.models.model import Model, Size
 from glasswood.models.rules import Rule, Rules, readable
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class RuleModel(Model):
     """The first rule whose conditions all hold decides. The last rule has none."""
+
+    family = "rules"
 
     ordered_rules: tuple[Rule, ...]
 
@@ -42,6 +44,19 @@ class RuleModel(Model):
 
     def values(self, table: Table, n_jobs: int | None = None) -> np.ndarray:
         return self.rule_values[self.first_matches(table)]
+
+    @property
+    def size(self) -> Size:
+        return Size.of(self.n_rules, "rule")
+
+    @property
+    def title(self) -> str:
+        return f"Rules: {self.size}, simplified from a tree"
+
+    def text(self, most_lines: int | None = None) -> str:
+        from glasswood.models.outline import tree_text
+
+        return tree_text(self, most_lines)
 
     def rules(self) -> Rules:
         return readable(self, self.ordered_rules)

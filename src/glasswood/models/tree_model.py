@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from glasswood.data.table import Table
-from glasswood.models.model import Model
+from glasswood.models.model import Model, Size
 from glasswood.models.rules import Rules, readable, tree_rules
 from glasswood.models.traverse import Walker
 from glasswood.models.tree import Tree
@@ -14,6 +14,8 @@ from glasswood.models.tree import Tree
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class TreeModel(Model):
+    family = "trees"
+
     tree: Tree
 
     @property
@@ -53,6 +55,19 @@ class TreeModel(Model):
 
     def decisions(self, table: Table, n_jobs: int | None = None) -> np.ndarray:
         return self.walker.answers(table, self.node_decisions, self.decide, n_jobs)
+
+    @property
+    def size(self) -> Size:
+        return Size.of(self.n_leaves, "leaf", "leaves")
+
+    @property
+    def title(self) -> str:
+        return f"Tree: {self.size}, depth {self.depth}"
+
+    def text(self, most_lines: int | None = None) -> str:
+        from glasswood.models.outline import tree_text
+
+        return tree_text(self, most_lines)
 
     def rules(self) -> Rules:
         return readable(self, tree_rules(self.tree))

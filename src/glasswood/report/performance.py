@@ -7,9 +7,7 @@ import numpy as np
 
 from glasswood.evaluate import wording
 from glasswood.evaluate.classes import class_figures
-from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.results import Evaluation
-from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import count_text, label_text, percent, rough_number, visible
 from glasswood.report.curves import class_plots, residual_plots, size_plots
 from glasswood.report.subject import Section, Subject
@@ -72,9 +70,8 @@ def _class_tables(subject: Subject, evaluation: Evaluation) -> dict[str, Any]:
 def choices(subject: Subject) -> Iterator[Section]:
     """Importances, the curve that chose the size, and stability."""
     model = subject.model
-    if not isinstance(model, TreeModel | FuzzyModel):
+    if (shares := model.importances) is None:
         return
-    shares = model.importances
     ranked = sorted(model.used_columns, key=lambda column: -shares[column])
     importances = [
         (
@@ -88,7 +85,7 @@ def choices(subject: Subject) -> Iterator[Section]:
     values = {
         "importances": importances,
         "n_more": len(ranked) - len(importances),
-        "plots": list(size_plots(model.training.size_curve, model.n_leaves)),
+        "plots": list(size_plots(model.training.size_curve, model.size.number)),
         "stability": stability
         and wording.stability_sentence(stability, model.schema.target.is_classification),
     }

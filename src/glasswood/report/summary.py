@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from glasswood.data.origin import counted
 from glasswood.evaluate import wording
-from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import label_text, listing, visible
 from glasswood.report.subject import Section, Subject
 
@@ -14,11 +13,8 @@ _NO_SCORE = "This model has no recorded score, and the report was given no data 
 def headline(subject: Subject) -> Iterator[Section]:
     model = subject.model
     target = model.schema.target
-    if isinstance(model, TreeModel):
-        size = (f"{model.n_leaves:,}", "leaf" if model.n_leaves == 1 else "leaves")
-    else:
-        size = (f"{len(subject.rules):,}", "rule" if len(subject.rules) == 1 else "rules")
-    used = f"testing {len(model.used_columns):,} of {counted(len(model.schema.columns), 'column')}"
+    size = (f"{model.size.number:,}", model.size.unit)
+    used = f"using {len(model.used_columns):,} of {counted(len(model.schema.columns), 'column')}"
     tiles = [("Size", *size, used)]
     verdict, cautions, tone = _NO_SCORE, [], "caution"
     if subject.results:

@@ -51,27 +51,10 @@ def predict(
 
 def _with_answers(model: "Model", source: "Source", locked: list[str] | None) -> "pl.DataFrame":
     """The input's cells as they were, then the answers. `locked` is None for no reasons."""
-    import polars as pl
-
-    from glasswood.models.fuzzy.model import FuzzyModel
-
     notes: list[str] = []
     table = source.encode(model.schema, columns=model.used_columns, notes=notes)
     print_notes(notes)
-    labels, degrees = model.schema.target.classes, None
-    if isinstance(model, FuzzyModel):
-        degrees = model.degrees(table)
-        model.announce_fallback(table, degrees)
-        values = model.values_of(degrees)
-    else:
-        values = model.values(table)
-    decisions = model.decide(values)
-    added = [
-        pl.Series("prediction", labels).gather(decisions) if labels else pl.Series("prediction", decisions)
-    ]
-    added += [pl.Series(f"p_{label}", values[:, place]) for place, label in enumerate(labels)]
-    if degrees is not None:
-        added += [pl.Series(f"degree_{label}", degrees[:, place]) for place, label in enumerate(labels)]
+    added = model.answer_columns(table)
     if locked is not None:
         from glasswood.explain import reason_columns
 

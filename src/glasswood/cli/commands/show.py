@@ -24,33 +24,74 @@ def show(
     simplify: Annotated[
         str | None, typer.Option(metavar="DATA", help="Shorten the rules, judging by the training data.")
     ] = None,
+    summarise: Annotated[
+        str | None,
+        typer.Option(metavar="DATA", help="Learn a small tree that mimics the model on these rows."),
+    ] = None,
+    max_leaves: Annotated[
+        int | None, typer.Option(metavar="N", help="For --summarise. Default: 12.", show_default=False)
+    ] = None,
     test: TestPath = None,
-    output: Annotated[str | None, output_flag("Save the simplified rules, which are a model.")] = None,
+    output: Annotated[
+        str | None, output_flag("Save the simplified rules or the summary tree as a model.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print a model's tree or rules, and its recorded score."""
-    if simplify is None and (output or test):
+    """Print a model and its recorded score."""
+    if summarise is not None and (simplify is not None or test):
+        raise OptionError("--summarise goes with neither --simplify nor --test. Run the two in turn.")
+    if summarise is None and simplify is None and (output or test):
         raise OptionError("-o and --test belong to --simplify DATA. To keep the text, redirect it with >.")
-    check_outputs([output], [model_path, simplify, test])
+    if summarise is None and max_leaves is not None:
+        raise OptionError("--max-leaves belongs to --summarise DATA. For a smaller model, train again.")
+    check_outputs([output], [model_path, simplify, summarise, test])
 
-    from glasswood.cli.printing.models import model_as_data, size_text
+    from glasswood.cli.printing.models import model_as_data, print_summary
     from glasswood.cli.printing.scores import print_evaluation, print_scores
-    from glasswood.models.outline import rules_text, tree_text
+    from glasswood.models.outline import rules_text
 
     model = load_model(model_path)
     if simplify is not None:
         model = _simplified(model, reading, simplify, test)
+    if summarise is not None:
+        return _summarise(model, reading, summarise, max_leaves, output, as_json)
     if as_json:
-        terminal.emit_json(model_as_data(model) | {"rules": _rules_as_data(model)})
+        terminal.emit_json({"rules": _rules_as_data(model)} | model_as_data(model))
     else:
-        terminal.heading(size_text(model), first=True)
-        terminal.block(Task("Laying out").run(rules_text if rules else tree_text, model))
+        text = Task("Laying out").run(rules_text, model) if rules else Task("Laying out").run(model.text)
+        terminal.heading(model.title, first=True)
+        terminal.block(text)
+        print_summary(model.summary)
         for edit in model.training.edits:
             terminal.paragraph(edit, "Edit:")
         if model.training.evaluation:
             (print_scores if simplify is None else print_evaluation)(model, model.training.evaluation)
     if simplify is not None:
         save_model(model, output)
+    return None
+
+
+def _summarise(
+    model: "Model", reading: Reading, data: str, max_leaves: int | None, output: str | None, as_json: bool
+) -> None:
+    from glasswood.cli.printing.models import print_summary
+    from glasswood.learn.summary import summary_of
+
+    notes: list[str] = []
+    table = reading.read_for(model, data).encode(model.schema, columns=model.used_columns, notes=notes)
+    print_notes(notes)
+    summary = Task("Summarising").run(summary_of, model, table, max_leaves)
+    if as_json:
+        figures = {
+            "fidelity": summary.fidelity,
+            "n_rows": summary.n_rows,
+            "n_leaves": summary.tree.size.number,
+        }
+        terminal.emit_json(figures | {"rules": _rules_as_data(summary.tree)})
+    else:
+        terminal.heading(model.title, first=True)
+        print_summary(summary)
+    save_model(summary.tree, output)
 
 
 def _simplified(model: "Model", reading: Reading, data: str, test: str | None) -> "Model":
@@ -70,6 +111,8 @@ def _simplified(model: "Model", reading: Reading, data: str, test: str | None) -
 def _rules_as_data(model: "Model") -> list[dict[str, Any]]:
     from glasswood.models.fuzzy.rules import FuzzyRule
 
+    if not model.has_rules:
+        return []
     return [
         {
             "number": rule.number,

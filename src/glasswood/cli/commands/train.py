@@ -30,7 +30,10 @@ def train(
     learner: Annotated[
         str,
         typer.Option(
-            "--model", metavar="NAME", help="tree, id3, c45, cart, fuzzy, fuzzy-id3 or min-ambiguity."
+            "--model",
+            metavar="NAME",
+            help="tree, id3, c45, cart, fuzzy, fuzzy-id3, min-ambiguity, ml-tree, ml-forest, forest, "
+            "adaboost, stack, naive-bayes, bayes-net, linear, svm, mlp, version-space or current-best.",
         ),
     ] = "tree",
     output: Annotated[str | None, output_flag("Save the model as JSON.")] = None,
@@ -80,7 +83,7 @@ def train(
     model = model.recording(command=_command_line(context.obj))
 
     if as_json:
-        recorded = {} if watcher.steps is None else {"steps": steps_as_data(model.schema, watcher.steps)}
+        recorded = {} if watcher.steps is None else {"steps": steps_as_data(model, watcher.steps)}
         terminal.emit_json(model_as_data(model) | recorded)
     else:
         if watcher.steps is not None:

@@ -8,12 +8,12 @@ import msgspec
 
 from glasswood.cli.printing.scores import print_evaluation, print_size_curve
 from glasswood.cli.terminal import block, heading, paragraph, say
-from glasswood.data.origin import counted
 from glasswood.evaluate.classes import class_figures
 from glasswood.evaluate.wording import stability_sentence
+from glasswood.models.families import family_part
+from glasswood.models.fidelity import fidelity_sentence
 from glasswood.models.fuzzy.model import FuzzyModel
-from glasswood.models.model import Model
-from glasswood.models.outline import tree_text
+from glasswood.models.model import Model, Summary
 from glasswood.models.results import Evaluation
 from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import label_text, listing, percent
@@ -24,13 +24,13 @@ _MOST_IMPORTANCES = 6
 
 def print_model(model: Model, saved_as: str | None, *, first: bool = False) -> None:
     """The tree or rules, cut to about a page."""
-    heading(size_text(model), first=first)
-    text = tree_text(model, _LINES_OF_A_PAGE)
+    heading(model.title, first=first)
+    text = model.text(_LINES_OF_A_PAGE)
     block(text)
     remarks = []
     # Laying out the whole of a large tree just to learn that it is long would take seconds.
     is_large = (tree := _tree_of(model)) and tree.n_nodes > _LINES_OF_A_PAGE
-    if is_large or text != tree_text(model):
+    if is_large or text != model.text():
         saving = "" if saved_as else "save it with -o model.json and "
         remarks.append(
             f"To see all of it, {saving}run: glasswood show {shlex.quote(saved_as or 'model.json')}"
@@ -40,6 +40,7 @@ def print_model(model: Model, saved_as: str | None, *, first: bool = False) -> N
         say()
     for remark in remarks:
         paragraph(remark)
+    print_summary(model.summary)
 
 
 def print_results(model: Model) -> None:
@@ -53,11 +54,12 @@ def print_results(model: Model) -> None:
         paragraph(stability_sentence(training.stability, model.schema.target.is_classification))
 
 
-def size_text(model: Model) -> str:
-    if tree := _tree_of(model):
-        kind = "Tree" if isinstance(tree, TreeModel) else "Fuzzy tree"
-        return f"{kind}: {tree.n_leaves:,} {'leaf' if tree.n_leaves == 1 else 'leaves'}, depth {tree.depth}"
-    return f"Rules: {counted(len(model.rules()), 'rule')}, simplified from a tree"
+def print_summary(summary: Summary | None) -> None:
+    if summary is not None:
+        heading(f"Summary tree: {summary.tree.size}")
+        block(summary.tree.text(_LINES_OF_A_PAGE))
+        say()
+        paragraph(fidelity_sentence(summary))
 
 
 def _tree_of(model: Model) -> TreeModel | FuzzyModel | None:
@@ -70,18 +72,23 @@ def model_as_data(model: Model) -> dict[str, Any]:
     """Every field is present, unlike in the model file, and rows count from 1."""
     training, target = model.training, model.schema.target
     tree = _tree_of(model)
+    own = family_part(__package__, model, "as_data")
     return {
         **msgspec.structs.asdict(training),
         "target": {"name": target.name, "task": target.task, "classes": target.classes},
         "columns": [{"name": column.name, "kind": column.kind} for column in model.schema.columns],
         "n_leaves": tree and tree.n_leaves,
         "depth": tree and tree.depth,
-        "n_rules": tree.n_leaves if tree else len(model.rules()),
+        "n_rules": tree.n_leaves if tree else len(model.rules()) if model.has_rules else None,
+        "size": model.size._asdict(),
+        "summary": model.summary
+        and {"fidelity": model.summary.fidelity, "n_leaves": model.summary.tree.size.number},
         "findings": [
             {**msgspec.structs.asdict(finding), "rows": [row + 1 for row in finding.rows]}
             for finding in training.findings
         ],
         "evaluation": training.evaluation and evaluation_as_data(model, training.evaluation),
+        **(own(model) if own else {}),
     }
 
 
@@ -92,7 +99,7 @@ def evaluation_as_data(model: Model, evaluation: Evaluation) -> dict[str, Any]:
 
 
 def _importances(model: Model) -> Iterator[str]:
-    if isinstance(model, TreeModel) and len(model.used_columns) > 1:
+    if not isinstance(model, FuzzyModel) and model.importances is not None and len(model.used_columns) > 1:
         ranked = sorted(model.used_columns, key=lambda index: -model.importances[index])
         shares = [f"{model.schema.columns[at].name} {percent(model.importances[at])}" for at in ranked]
         yield f"Importance: {listing(shares, 'and', _MOST_IMPORTANCES)}."

@@ -7,6 +7,7 @@ from glasswood.cli.terminal import grid, heading, paragraph, say
 from glasswood.data.schema import Schema
 from glasswood.learn.options import Candidate, Step
 from glasswood.models.conditions import merged
+from glasswood.models.families import family_part
 from glasswood.models.model import Model
 from glasswood.models.outcome import rows_text
 from glasswood.models.tree import MEAN, WEIGHT
@@ -17,6 +18,9 @@ _IMPURITIES = {"entropy": "entropy", "gini": "Gini", "squared_error": "variance"
 
 def print_steps(model: Model, steps: Sequence[Any]) -> None:
     schema = model.schema
+    if own := family_part(__package__, model, "print_steps"):
+        own(model, steps)
+        return
     if steps and not isinstance(steps[0], Step):
         from glasswood.cli.printing.fuzzy_steps import print_fuzzy_steps
 
@@ -40,7 +44,10 @@ def print_steps(model: Model, steps: Sequence[Any]) -> None:
             grid(rows if schema.target.is_classification else [[*row[:2], row[4]] for row in rows], (0, 4))
 
 
-def steps_as_data(schema: Schema, steps: Sequence[Any]) -> list[dict[str, Any]]:
+def steps_as_data(model: Model, steps: Sequence[Any]) -> list[dict[str, Any]]:
+    schema = model.schema
+    if own := family_part(__package__, model, "steps_as_data"):
+        return own(schema, steps)
     if steps and not isinstance(steps[0], Step):
         from glasswood.cli.printing.fuzzy_steps import fuzzy_steps_as_data
 

@@ -50,6 +50,9 @@ def palette_of(model: Model) -> Palette:
     if isinstance(model, TreeModel):
         leaves = model.tree.n_children == 0
         stats, values = model.tree.stats[leaves], model.tree.value[leaves]
+    elif model.family not in ("rules", "fuzzy"):
+        values = np.array([model.training.prior or [0.0] * (len(model.classes) or 1)])
+        stats = values
     else:
         stats, values = map(np.array, zip(*((rule.stats, rule.value) for rule in model.rules()), strict=True))
     if not model.schema.target.is_classification:

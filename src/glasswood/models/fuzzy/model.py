@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -16,11 +16,14 @@ from glasswood.errors import OptionError
 from glasswood.models.fuzzy.conditions import Inference, Is, Vocabulary, conjunction, joined
 from glasswood.models.fuzzy.rules import FuzzyRule, ReadableFuzzyRule
 from glasswood.models.fuzzy.terms import Given
-from glasswood.models.model import Model, decide
+from glasswood.models.model import Model, Size, decide
 from glasswood.models.outcome import node_outcome
 from glasswood.models.rules import Rules
 from glasswood.models.tree import STOP, Tree
 from glasswood.threads import map_in_threads, thread_count
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Conclusion = Literal["shares", "truth", "class"]
 """What a rule gives in full: its `value`; its truest class, at its truth level; or that class, at 1."""
@@ -54,6 +57,8 @@ class FuzzyModel(Model):
        weighted by strength.
     4. Where no rule fires, `values` are `fallback`.
     """
+
+    family = "fuzzy"
 
     tree: Tree
     """The shape, and statistics that count each row by its degree at the node. Its tests are not read."""
@@ -210,6 +215,29 @@ class FuzzyModel(Model):
         if not self.schema.target.is_classification:
             raise OptionError("This model predicts a number, so it has no class degrees. Call predict.")
         return self.degrees(self.encode(data), n_jobs)
+
+    def answer_columns(self, table: Table, n_jobs: int | None = None) -> list[pl.Series]:
+        import polars as pl
+
+        degrees, labels = self.degrees(table, n_jobs), self.schema.target.classes
+        self.announce_fallback(table, degrees)
+        own = (pl.Series(f"degree_{label}", degrees[:, place]) for place, label in enumerate(labels))
+        return [*self._answer_columns(self.values_of(degrees)), *own]
+
+    @property
+    def size(self) -> Size:
+        return Size.of(self.n_rules, "rule") if self.simplified else Size.of(self.n_leaves, "leaf", "leaves")
+
+    @property
+    def title(self) -> str:
+        if self.simplified:
+            return f"Rules: {self.size}, simplified from a tree"
+        return f"Fuzzy tree: {self.size}, depth {self.depth}"
+
+    def text(self, most_lines: int | None = None) -> str:
+        from glasswood.models.outline import tree_text
+
+        return tree_text(self, most_lines)
 
     def rules(self) -> Rules:
         total = float(self.tree.weight[0])

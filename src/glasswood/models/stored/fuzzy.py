@@ -82,7 +82,14 @@ class StoredFuzzy(Record, frozen=True, tag_field="kind", tag="fuzzy-tree"):
     simplified: list[StoredFuzzyRule] | None = None
 
 
-def stored_fuzzy(names: Terms, model: FuzzyModel) -> StoredFuzzy:
+Body = StoredFuzzy
+
+
+def restored(names: Terms, body: Body, shared: dict[str, Any]) -> FuzzyModel:
+    return FuzzyModel(**_restored_fields(names, body), **shared)
+
+
+def stored(names: Terms, model: FuzzyModel) -> StoredFuzzy:
     schema, tree = model.schema, model.tree
     terms = [
         StoredTerm(schema.columns[column].name, term.name, _stored_slope(term.rise), _stored_slope(term.fall))
@@ -125,7 +132,7 @@ def _stored(names: Terms, terms: Vocabulary, condition: Is) -> StoredIs:
     return IsTerm(blank, name, own[first].name, None if first == last else own[last].name)
 
 
-def restored_fuzzy(names: Terms, stored: StoredFuzzy) -> dict[str, Any]:
+def _restored_fields(names: Terms, stored: StoredFuzzy) -> dict[str, Any]:
     """The fields that a `FuzzyModel` adds to every model's."""
     nodes, terms = stored.nodes, _restored_terms(names, stored.terms)
     check_shape(nodes)

@@ -1,12 +1,14 @@
 """A rule list in the model file."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from glasswood.errors import ModelFileError
 from glasswood.models.conditions import Condition, Interval, OneOf
 from glasswood.models.results import Record
+from glasswood.models.rule_model import RuleModel
 from glasswood.models.rules import Rule
 from glasswood.models.stored.terms import Outcome, Terms, Threshold, outcome_arrays, outcome_fields, require
 
@@ -49,6 +51,17 @@ class StoredRule(Outcome, frozen=True):
 
 class StoredRules(Record, frozen=True, tag_field="kind", tag="rules"):
     rules: list[StoredRule]
+
+
+Body = StoredRules
+
+
+def stored(terms: Terms, model: RuleModel) -> Body:
+    return stored_rules(terms, model.ordered_rules)
+
+
+def restored(terms: Terms, body: Body, shared: dict[str, Any]) -> RuleModel:
+    return RuleModel(ordered_rules=restored_rules(terms, body), **shared)
 
 
 def stored_rules(terms: Terms, rules: Sequence[Rule]) -> StoredRules:

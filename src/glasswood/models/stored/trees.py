@@ -19,6 +19,7 @@ from glasswood.models.stored.terms import (
     require,
 )
 from glasswood.models.tree import BLEND, STOP, Tree
+from glasswood.models.tree_model import TreeModel
 
 _WORDS = {STOP: "stop", BLEND: "blend"}
 _CODES = {word: code for code, word in _WORDS.items()}
@@ -51,6 +52,17 @@ class StoredNode(Outcome, frozen=True):
 
 class StoredTree(Record, frozen=True, tag_field="kind", tag="tree"):
     nodes: list[StoredNode]
+
+
+Body = StoredTree
+
+
+def stored(terms: Terms, model: TreeModel) -> Body:
+    return stored_tree(terms, model.tree)
+
+
+def restored(terms: Terms, body: Body, shared: dict[str, Any]) -> TreeModel:
+    return TreeModel(tree=restored_tree(terms, body), **shared)
 
 
 def stored_tree(terms: Terms, tree: Tree) -> StoredTree:

@@ -1,37 +1,25 @@
-"""The flags that stand for a learner's options."""
+"""The flags that shape a tree."""
 
 import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 from glasswood.cli.flags import flags_under
+from glasswood.cli.learning.base import Flags
 from glasswood.cli.reading import assignment
 from glasswood.errors import OptionError
 
 if TYPE_CHECKING:
     from glasswood.data.schema import Label, Schema, Target
-    from glasswood.learn.options import Options
 
 _DIRECTIONS = {"up": 1, "1": 1, "+1": 1, "down": -1, "-1": -1}
-_FUZZY_OPTIONS = (
-    "n_terms",
-    "shape",
-    "placement",
-    "alpha",
-    "beta",
-    "min_split",
-    "intersection",
-    "inference",
-    "truth_weights",
-)
 
 _control = flags_under("Shaping the tree")
 _classic = flags_under("For id3, c45 and cart")
-_fuzzy = flags_under("For fuzzy-id3 and min-ambiguity")
 
 
-@dataclass(frozen=True)
-class Learning:
+@dataclass(frozen=True, kw_only=True)
+class TreeFlags(Flags):
     max_leaves: Annotated[int | None, _control(metavar="N", help="The best tree of at most N leaves.")] = None
     max_depth: Annotated[int | None, _control(metavar="N", help="At most N tests on a path.")] = None
     min_leaf: Annotated[float | None, _control(metavar="N", help="The fewest rows on a branch.")] = None
@@ -58,8 +46,6 @@ class Learning:
     ] = None
     no_prune: Annotated[bool, _control("--no-prune", help="Keep the tree as it was grown.")] = False
     cv: Annotated[int | None, _control(metavar="K", help="The inner folds that choose the size.")] = None
-    seed: Annotated[int, _control(metavar="N", help="Seeds the folds and resamples. Default: 0.")] = 0
-    jobs: Annotated[int | None, _control(metavar="N", help="Threads. Default: all cores.")] = None
     criterion: Annotated[
         str | None, _classic(metavar="NAME", help="cart: gini, entropy or squared_error.")
     ] = None
@@ -73,57 +59,15 @@ class Learning:
         bool | None,
         _classic("--subtree-raising/--no-subtree-raising", help="c45: raise subtrees in pruning."),
     ] = None
-    terms: Annotated[str | None, _fuzzy(metavar="FILE", help="Your own terms, in TOML or JSON.")] = None
-    n_terms: Annotated[int | None, _fuzzy(metavar="N", help="Terms for each number. Default: 3.")] = None
-    shape: Annotated[
-        str | None, _fuzzy(metavar="NAME", help="trapezoid (default), triangle or gaussian.")
-    ] = None
-    placement: Annotated[
-        str | None, _fuzzy(metavar="NAME", help="class (default), quantiles or clusters.")
-    ] = None
-    alpha: Annotated[
-        float | None, _fuzzy(metavar="X", help="min-ambiguity: the significance level. Default: 0.5.")
-    ] = None
-    beta: Annotated[float | None, _fuzzy(metavar="X", help="The truth level that makes a leaf.")] = None
-    min_split: Annotated[float | None, _fuzzy(metavar="N", help="A node with fewer rows is a leaf.")] = None
-    intersection: Annotated[
-        str | None, _fuzzy(metavar="NAME", help="fuzzy-id3: product (default), or min with fuzzy classes.")
-    ] = None
-    inference: Annotated[
-        str | None, _fuzzy(metavar="OR-AND", help="max-min, max-product, sum-min or sum-product.")
-    ] = None
-    truth_weights: Annotated[
-        bool | None,
-        _fuzzy("--truth-weights/--no-truth-weights", help="min-ambiguity: weight each rule by its truth."),
-    ] = None
 
-    def options(self, schema: "Schema") -> "Options":
-        """With classes and columns as the table has them."""
-        from glasswood.learn.options import Options
-
-        criterion: Any = self.criterion and self.criterion.replace("-", "_")
-        fuzzy: dict[str, Any] = {name: getattr(self, name) for name in _FUZZY_OPTIONS}
-        if self.terms is not None:
-            from glasswood.learn.fuzzy.own_terms import read_terms
-
-            fuzzy["terms"] = read_terms(self.terms)
-        return Options(
-            max_leaves=self.max_leaves,
-            max_depth=self.max_depth,
-            min_leaf=self.min_leaf,
-            min_gain=self.min_gain,
-            criterion=criterion,
-            prune=self._pruning(),
-            confidence=self.confidence,
-            subtree_raising=self.subtree_raising,
-            class_weight=_class_weights(self.class_weight, schema.target) if self.class_weight else None,
-            costs=_costs(self.cost, schema.target) if self.cost else None,
-            monotonic=_directions(self.monotonic, schema) if self.monotonic else None,
-            cv=self.cv,
-            n_jobs=self.jobs,
-            random_state=self.seed,
-            **fuzzy,
-        )
+    def converted(self, schema: "Schema") -> dict[str, Any]:
+        return super().converted(schema) | {
+            "criterion": self.criterion and self.criterion.replace("-", "_"),
+            "prune": self._pruning(),
+            "class_weight": _class_weights(self.class_weight, schema.target) if self.class_weight else None,
+            "costs": _costs(self.cost, schema.target) if self.cost else None,
+            "monotonic": _directions(self.monotonic, schema) if self.monotonic else None,
+        }
 
     def _pruning(self) -> Any:
         methods = {None: False if self.no_prune else None, "default": True, "reduced-error": "reduced-error"}

@@ -1,0 +1,10 @@
+"""The flags of concept learning."""
+
+from dataclasses import dataclass
+
+from glasswood.cli.learning.base import Flags
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConceptFlags(Flags):
+    pass

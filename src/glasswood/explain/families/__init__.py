@@ -1,0 +1,1 @@
+"""Explanations particular to one family of models, in a module named after it."""

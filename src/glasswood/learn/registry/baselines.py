@@ -1,0 +1,5 @@
+"""The learners of linear models, kernel machines and neural networks."""
+
+from glasswood.learn.registry.learner import Learner
+
+LEARNERS: tuple[Learner, ...] = ()

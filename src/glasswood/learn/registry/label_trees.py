@@ -1,0 +1,5 @@
+"""The learners of the multi-label tree and forest."""
+
+from glasswood.learn.registry.learner import Learner
+
+LEARNERS: tuple[Learner, ...] = ()

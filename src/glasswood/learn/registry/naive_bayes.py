@@ -1,0 +1,5 @@
+"""The learners of naive Bayes."""
+
+from glasswood.learn.registry.learner import Learner
+
+LEARNERS: tuple[Learner, ...] = ()

@@ -1,0 +1,5 @@
+"""The learners of Bayesian networks."""
+
+from glasswood.learn.registry.learner import Learner
+
+LEARNERS: tuple[Learner, ...] = ()

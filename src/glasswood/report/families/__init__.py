@@ -1,0 +1,1 @@
+"""Pages particular to one family of models, in a module named after it."""
