@@ -15,6 +15,7 @@ from glasswood.data.origin import Origin, find_name, match_name, quoted_list
 from glasswood.data.schema import Column, Schema
 from glasswood.data.table import Table
 from glasswood.data.target import Task, follow_target, learn_target, weights_of
+from glasswood.data.texts import text_column
 from glasswood.errors import DataError, OptionError
 
 _IN_MEMORY = Origin()
@@ -58,20 +59,22 @@ def training_table(
     chosen = {find_name(name, names, origin): kind for name, kind in (kinds or {}).items()}
     if len(ignored) == len(names):
         raise OptionError("Every column is ignored. Leave at least one to learn from.")
-    matrix = inputs.matrix
+    matrix, texts = inputs.matrix, dict[str, list[str]]()
     all_numeric = all(isinstance(kind, str) and kind == "numeric" for kind in chosen.values())
     if matrix is not None and all_numeric and not needs_wide_keys(matrix):
         columns, keys = _numeric_matrix(matrix if rows is None else matrix[rows], ignored)
     else:
         wanted = {index: name for index, name in enumerate(names) if index not in ignored}
         learned = [
-            learn_column(cells, name, chosen.get(index), rows, origin)
+            text_column(cells, name, rows, texts)
+            if isinstance(chosen.get(index), str) and chosen[index] == "text"
+            else learn_column(cells, name, chosen.get(index), rows, origin)
             for (index, name), cells in zip(wanted.items(), inputs.cells(wanted), strict=True)
         ]
         columns, keys = tuple(column for column, _ in learned), [keys for _, keys in learned]
     schema = Schema(columns, target, tuple(sorted(ignored)))
     n_rows = inputs.n_rows if rows is None else len(rows)
-    return Table(schema, keys, n_rows, targets, _weights_in(rows, weights), rows, labels=labels)
+    return Table(schema, keys, n_rows, targets, _weights_in(rows, weights), rows, labels=labels, texts=texts)
 
 
 def _weights(sample_weight: Any, n_rows: int, origin: Origin) -> np.ndarray | None:
@@ -136,13 +139,19 @@ def encode(
         schema = Schema(schema.columns, target, schema.ignored)
     else:
         targets, rows = follow_target(vector_of(y, "y", inputs.n_rows)[0], schema.target, weights, origin)
-    keys = _keys(inputs, schema, used, rows, origin)
+    texts: dict[str, list[str]] = {}
+    keys = _keys(inputs, schema, used, rows, origin, texts)
     n_rows = inputs.n_rows if rows is None else len(rows)
-    return Table(schema, keys, n_rows, targets, _weights_in(rows, weights), rows, labels=labels)
+    return Table(schema, keys, n_rows, targets, _weights_in(rows, weights), rows, labels=labels, texts=texts)
 
 
 def _keys(
-    inputs: Inputs, schema: Schema, used: Sequence[int], rows: np.ndarray | None, origin: Origin
+    inputs: Inputs,
+    schema: Schema,
+    used: Sequence[int],
+    rows: np.ndarray | None,
+    origin: Origin,
+    texts: dict[str, list[str]],
 ) -> Any:
     columns = schema.columns
     places = (
@@ -164,7 +173,10 @@ def _keys(
     order = list(dict.fromkeys(used))
     wanted = {places[index]: columns[index].name for index in order}
     for index, cells in zip(order, inputs.cells(wanted), strict=True):
-        keys[index] = follow_column(cells, columns[index], rows, origin, unseen)
+        if columns[index].kind == "text":
+            keys[index] = text_column(cells, columns[index].name, rows, texts)[1]
+        else:
+            keys[index] = follow_column(cells, columns[index], rows, origin, unseen)
     if unseen:
         origin.warn(
             f"Training never saw some categories: {'; '.join(unseen)}. "

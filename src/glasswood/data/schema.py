@@ -2,6 +2,7 @@
 
 Learners and models see every cell as a float64 *key* that sorts as the value does: a number is itself, a
 category is its position in `Column.categories`, a date is microseconds since 1970, and a blank is NaN.
+Free text is its position in `Table.texts`.
 """
 
 from datetime import date, datetime, timedelta
@@ -10,7 +11,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct
 
-Kind = Literal["numeric", "categorical", "ordered", "boolean", "date"]
+Kind = Literal["numeric", "categorical", "ordered", "boolean", "date", "text"]
 Label = str | bool | int | float
 LabelForm = Literal["matrix", "sparse", "columns", "lists", "text"]
 Value = Label | date | datetime | None
@@ -62,8 +63,8 @@ class Column(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         return self.kind in ("categorical", "boolean")
 
     def value_of(self, key: float) -> Value:
-        """The user's value for a key. A blank or unseen category gives None."""
-        if np.isnan(key):
+        """The user's value for a key. A blank, an unseen category or free text gives None."""
+        if np.isnan(key) or self.kind == "text":
             return None
         if self.kind == "numeric":
             return int(wide_integers(np.array([key]))[0]) if self.wide and np.isfinite(key) else float(key)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -37,6 +37,8 @@ class Table:
     """Rows by classes, where the class labels are fuzzy. `y` is then each row's strongest class."""
     labels: csr_array | None = field(default=None, kw_only=True)
     """Rows by labels, for a multi-label target: int32 ones with sorted indices. `y` is then None."""
+    texts: Mapping[str, Sequence[str]] = field(default_factory=dict, kw_only=True)
+    """The distinct cells of each column of free text, by its name."""
     divide: Callable[[Table, int], list[Any]] | None = field(default=None, kw_only=True)
     """Makes so many folds of any part of the table, where groups or time forbid dealing rows at random."""
 
@@ -106,6 +108,7 @@ class Table:
             self.positions[rows],
             None if self.memberships is None else self.memberships[rows],
             labels=None if self.labels is None else self.labels[rows],
+            texts=self.texts,
             divide=self.divide,
         )
 
