@@ -12,6 +12,9 @@ MOST_COLUMNS = 200_000
 MOST_CELLS = 2_000_000_000
 """Rows times columns, in the formats where a small file can describe a large table."""
 
+MOST_LEVELS = 100
+"""Of a hierarchy of labels. The Gene Ontology has under 20."""
+
 ENCODING_SAMPLE_BYTES = 16 << 20
 DIALECT_SAMPLE_BYTES = 8 << 10
 HEADER_SAMPLE_ROWS = 100

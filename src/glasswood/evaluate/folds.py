@@ -1,4 +1,4 @@
-"""Seeded folds that keep each class's share, or follow groups or time."""
+"""Seeded folds that keep each class's or label's share, or follow groups or time."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -12,6 +12,8 @@ Splits = list[tuple[np.ndarray, np.ndarray]]
 
 def stratified_folds(table: Table, n_folds: int, seed: int) -> Splits:
     """Training and held-out positions. Rows are dealt in order of target, so each fold sees its range."""
+    if table.labels is not None:
+        return _splits(_sharing_out_labels(table, np.full(n_folds, 1 / n_folds), seed), n_folds)
     fold_of = np.empty(table.n_rows, np.int32)
     fold_of[_in_target_order(table, seed)] = np.arange(table.n_rows) % n_folds
     return _splits(fold_of, n_folds)
@@ -66,6 +68,8 @@ class Folding:
 
     def hold_out(self, table: Table, share: float) -> np.ndarray:
         """A mask of about this share of the rows."""
+        if table.labels is not None:
+            return _sharing_out_labels(table, np.array([1 - share, share]), self.seed) == 1
         held = np.empty(table.n_rows, bool)
         quota = np.floor(np.arange(table.n_rows + 1) * share + 0.5)
         held[_in_target_order(table, self.seed)] = np.diff(quota) > 0
@@ -131,6 +135,12 @@ class TimeFolding(_ColumnFolding):
 def _in_target_order(table: Table, seed: int) -> np.ndarray:
     shuffled = np.random.default_rng(seed).permutation(table.n_rows)
     return shuffled[np.argsort(table.targets[shuffled], kind="stable")]
+
+
+def _sharing_out_labels(table: Table, shares: np.ndarray, seed: int) -> np.ndarray:
+    from glasswood.evaluate.multilabel.stratify import stratify
+
+    return stratify(table.label_sets, shares, seed)
 
 
 def _splits(fold_of: np.ndarray, n_folds: int) -> Splits:

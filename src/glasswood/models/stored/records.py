@@ -6,8 +6,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from glasswood.data.labels.links import checked_links
+from glasswood.data.origin import Origin
 from glasswood.data.schema import Column, Schema, Target
-from glasswood.errors import ModelFileError
+from glasswood.errors import DataError, ModelFileError
 from glasswood.models.results import Training
 from glasswood.models.stored.terms import number, require
 
@@ -40,6 +42,11 @@ def _check_target(target: Target) -> None:
     require(bool(classes) == (target.task != "regression"), "the target's classes do not fit its task")
     require(len(set(classes)) == len(classes), "a class is listed twice")
     require(len({isinstance(label, str) for label in classes}) < 2, "the classes mix text and numbers")
+    require(target.separator != "", "the labels' separator is empty")
+    try:
+        require(len(checked_links(target.links, Origin())) == len(target.links), "a label's link is repeated")
+    except DataError as error:
+        raise ModelFileError("the hierarchy of the labels is impossible") from error
 
 
 def restored_costs(target: Target, costs: list[list[float]] | None) -> np.ndarray | None:

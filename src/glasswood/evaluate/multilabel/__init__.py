@@ -1,0 +1,1 @@
+"""Scores for sets and rankings of labels."""

@@ -1,0 +1,1 @@
+"""Learners for rows that carry several labels."""
