@@ -15,7 +15,7 @@ from glasswood.models.tree_model import TreeModel
 
 def fit(table: Table, options: Options, watcher: Watcher) -> TreeModel:
     is_classification = table.schema.target.is_classification
-    allowed = CRITERIA[:2] if is_classification else CRITERIA[2:]
+    allowed = CRITERIA[:2] if is_classification else CRITERIA[2:3]
     criterion = options.criterion or allowed[0]
     if criterion not in allowed:
         raise OptionError(

@@ -4,11 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
+from glasswood.errors import DataError
 from glasswood.jit import kernel
 from glasswood.learn.trees.grower.presort import Presorted
 from glasswood.learn.trees.grower.state import Output
 from glasswood.learn.trees.grower.thresholds import MIDPOINT_DIGITS, by_column, thresholds_between
+from glasswood.learn.trees.splice import in_breadth_first_order
 from glasswood.models.tree import MEAN, Tree
+
+MAX_LABEL_SUMS = 2**27
 
 Placement = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 """Thresholds from their columns and the keys below and above them."""
@@ -43,10 +47,47 @@ def class_shares(stats: np.ndarray, parent: np.ndarray) -> np.ndarray:
     return shares
 
 
+def label_sums(nodes: np.ndarray, data: Presorted) -> np.ndarray:
+    """The weight that carries each label in each node, from the rows that growth left in its leaves."""
+    labels = data.table.label_sets
+    if len(nodes) * labels.shape[1] > MAX_LABEL_SUMS:
+        raise DataError(
+            f"A tree of {len(nodes):,} nodes and {labels.shape[1]:,} labels is too large to hold. "
+            f"Set max_leaves to {MAX_LABEL_SUMS // labels.shape[1] // 2:,} or less."
+        )
+    sums = np.zeros((len(nodes), labels.shape[1]))
+    _sum_labels(nodes, data.rows.row, data.rows.weight, labels.indptr, labels.indices, sums)
+    # Weights summed in another order may differ in their last digit.
+    return np.minimum(sums, nodes["weight"][:, None], out=sums)
+
+
+@kernel
+def _sum_labels(
+    nodes: np.ndarray,
+    row: np.ndarray,
+    weight: np.ndarray,
+    starts: np.ndarray,
+    labels: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    for place in range(len(nodes) - 1, -1, -1):
+        node = nodes[place]
+        for position in range(node.start, node.start if node.n_children else node.stop):
+            for cell in range(starts[row[position]], starts[row[position] + 1]):
+                sums[place, labels[cell]] += weight[position]
+        for label in range(sums.shape[1] if place else 0):
+            sums[node.parent, label] += sums[place, label]
+
+
 def unordered_tree(output: Output, data: Presorted, place: Placement | None = None) -> Tree:
     """The nodes in the order of growth, from which `Tree.gather` takes a real tree."""
     nodes, stats, routes = output
-    is_classification = data.table.schema.target.is_classification
+    target = data.table.schema.target
+    if target.is_multilabel:
+        stats = label_sums(nodes, data)
+        value = stats / nodes["weight"][:, None]
+    else:
+        value = class_shares(stats, nodes["parent"]) if target.is_classification else stats[:, [MEAN]]
     return Tree(
         **{
             name: nodes[name].copy()
@@ -56,27 +97,17 @@ def unordered_tree(output: Output, data: Presorted, place: Placement | None = No
         route_category=routes[:, 0].copy(),
         route_branch=routes[:, 1].copy(),
         stats=stats,
-        value=class_shares(stats, nodes["parent"]) if is_classification else stats[:, [MEAN]],
+        value=value,
         weight=nodes["weight"].copy(),
     )
 
 
 def breadth_first(parent: np.ndarray, branch: np.ndarray, n_children: np.ndarray) -> np.ndarray:
     """The nodes of a tree in breadth-first order, where the root is node 0."""
-    first = np.cumsum(n_children, dtype=np.int64) - n_children
-    children, order = np.empty(len(parent), np.int64), np.empty(len(parent), np.int64)
-    children[first[parent[1:]] + branch[1:]] = np.arange(1, len(parent))
-    _visit(first, n_children.astype(np.int64), children, order)
-    return order
-
-
-@kernel
-def _visit(first: np.ndarray, n_children: np.ndarray, children: np.ndarray, order: np.ndarray) -> None:
-    order[0], n_queued = 0, 1
-    for place in range(len(order)):
-        for child in range(n_children[order[place]]):
-            order[n_queued] = children[first[order[place]] + child]
-            n_queued += 1
+    first_child = 1 + np.cumsum(n_children, dtype=np.int64) - n_children
+    node_at = np.zeros(len(parent), np.int64)
+    node_at[first_child[parent[1:]] + branch[1:]] = np.arange(1, len(parent))
+    return node_at[in_breadth_first_order(first_child, n_children, node_at)]
 
 
 def assemble(output: Output, data: Presorted, place: Placement | None = None) -> tuple[Tree, np.ndarray]:

@@ -6,11 +6,10 @@ from glasswood.jit import Int, inlined, subroutine, trailing_zeros
 from glasswood.learn.trees.grower.choose import for_thresholds, merit_of
 from glasswood.learn.trees.grower.impurity import excess, purity, purity_of_halves, split_information, xlogx
 from glasswood.learn.trees.grower.recipe import SQUARED_ERROR, Recipe
-from glasswood.learn.trees.grower.state import Bins, Layout, Node, Sums, sort_in_place, sortable
+from glasswood.learn.trees.grower.state import PLACE, Bins, Layout, Node, Sums, sort_in_place, sortable
 
 MOST_CATEGORIES_TRIED_IN_FULL = 10
 _MOST_ORDERS = 32
-_PLACE = np.uint64((1 << 26) - 1)
 
 
 @inlined
@@ -189,10 +188,10 @@ def _group_categories(
             continue
         for place in range(len(present)):
             mean = bins.sums[np.int64(present[place]) * node.width + slot] / bins.weight[present[place]]
-            order[place] = (sortable(mean) & ~_PLACE) | np.uint64(place)
+            order[place] = (sortable(mean) & ~PLACE) | np.uint64(place)
         sort_in_place(order)
         for place in range(len(present)):
-            order[place] = present[order[place] & _PLACE]
+            order[place] = present[order[place] & PLACE]
         _clear(left, node.width)
         halves, cut, weight, _ = _best_cut(
             order, node, total, node.weight, left, 0.0, bins, table, table, 0.0, np.int8(0), needed

@@ -4,7 +4,7 @@ import numpy as np
 
 from glasswood.jit import Int, inlined, subroutine, trailing_zeros
 from glasswood.learn.trees.grower.recipe import SQUARED_ERROR
-from glasswood.learn.trees.grower.state import Bins, Layout, Node, Targets
+from glasswood.learn.trees.grower.state import POSITION, RANK_SHIFT, Bins, Layout, Node, Targets
 
 BINS_A_PAGE = 4096
 _WORDS_A_PAGE = BINS_A_PAGE // 64
@@ -43,7 +43,60 @@ def fill_bins(
             bins.order[listed] = listed
     else:
         n_listed = _list_touched(rows, layout, bins)
-    return _complete_columns(bins.order[:n_listed], layout, node, total, bins)
+    return _complete_columns(bins.order[:n_listed], layout, node, total, bins, bins.present)
+
+
+@inlined
+def fill_column(
+    index: Int,
+    entries: np.ndarray,
+    weights: np.ndarray,
+    layout: Layout,
+    node: Node,
+    targets: Targets,
+    total: np.ndarray,
+    bins: Bins,
+    present: np.ndarray,
+) -> Int:
+    """The same for one column, from its entries in any order. Rows without one are in the common bin."""
+    sums, width, one = bins.sums, np.uint64(node.width), np.uint64(1)
+    first_bin, n_bins = np.uint64(layout.columns[index].first_bin), layout.columns[index].n_values + 1
+    marked = np.uint64(0)
+    for item in range(len(entries)):
+        own, position = entries[item] >> RANK_SHIFT, entries[item] & POSITION
+        marked |= one << ((own - first_bin) & np.uint64(63))
+        if node.criterion == SQUARED_ERROR:
+            sums[own * width] += targets.pull[position]
+            sums[own * width + one] += weights[position]
+        else:
+            sums[own * width + targets.slot[position]] += weights[position]
+    bins.marks[0] = marked if n_bins <= 64 else np.uint64(0)
+    for item in range(len(entries) if n_bins > 64 else 0):
+        own = (entries[item] >> RANK_SHIFT) - first_bin
+        bins.marks[own >> np.uint64(6)] |= one << (own & np.uint64(63))
+    is_whole = len(entries) == len(weights)
+    listed = present if is_whole else bins.order
+    n_listed = _take_marks(bins.marks[: (n_bins + 63) >> 6], first_bin, listed, np.uint64(0))
+    if not is_whole:
+        return _complete_columns(listed[:n_listed], layout, node, total, bins, present)
+    for place in range(n_listed):
+        weight = 0.0
+        for slot in range(np.uint64(node.criterion == SQUARED_ERROR), width):
+            weight += sums[present[place] * width + slot]
+        bins.weight[present[place]] = weight
+    return np.int64(n_listed)
+
+
+@inlined
+def _take_marks(marks: np.ndarray, first_bin: Int, listed: np.ndarray, n_listed: Int) -> Int:
+    """Append the marked bins to `listed`, and clear the marks."""
+    for place in range(len(marks)):
+        word, marks[place] = marks[place], 0
+        while word:
+            listed[n_listed] = first_bin + np.uint64(64 * place) + trailing_zeros(word)
+            n_listed += np.uint64(1)
+            word &= word - np.uint64(1)
+    return n_listed
 
 
 @inlined
@@ -59,19 +112,17 @@ def _list_touched(rows: np.ndarray, layout: Layout, bins: Bins) -> Int:
     for page in range(len(bins.marked_pages)):
         if bins.marked_pages[page]:
             bins.marked_pages[page] = False
-            for place in range(page * _WORDS_A_PAGE, min((page + 1) * _WORDS_A_PAGE, len(bins.marks))):
-                word, bins.marks[place] = bins.marks[place], 0
-                while word:
-                    bins.order[n_listed] = np.uint64(64 * place) + trailing_zeros(word)
-                    n_listed += one
-                    word &= word - one
+            marks = bins.marks[page * _WORDS_A_PAGE : (page + 1) * _WORDS_A_PAGE]
+            n_listed = _take_marks(marks, np.uint64(page * BINS_A_PAGE), bins.order, n_listed)
     return np.int64(n_listed)
 
 
 @inlined
-def _complete_columns(listed: np.ndarray, layout: Layout, node: Node, total: np.ndarray, bins: Bins) -> Int:
+def _complete_columns(
+    listed: np.ndarray, layout: Layout, node: Node, total: np.ndarray, bins: Bins, present: np.ndarray
+) -> Int:
     """Give each column's commonest bin what the others leave, and list the bins that hold something."""
-    sums, present, width = bins.sums, bins.present, np.uint64(node.width)
+    sums, width = bins.sums, np.uint64(node.width)
     first_weight = np.uint64(node.criterion == SQUARED_ERROR)
     n_present, place, one = np.uint64(0), np.uint64(0), np.uint64(1)
     while place < len(listed):
@@ -105,7 +156,7 @@ def _complete_columns(listed: np.ndarray, layout: Layout, node: Node, total: np.
 
 
 @inlined
-def clear_bins(bins: Bins, n_present: int, width: int) -> None:
-    for place in range(n_present):
+def clear_bins(sums: np.ndarray, present: np.ndarray, width: int) -> None:
+    for place in range(len(present)):
         for slot in range(width):
-            bins.sums[bins.present[place] * np.uint64(width) + np.uint64(slot)] = 0.0
+            sums[present[place] * np.uint64(width) + np.uint64(slot)] = 0.0

@@ -11,11 +11,11 @@ from glasswood.jit import inlined, subroutine
 from glasswood.learn.trees.grower.recipe import ENTROPY, SQUARED_ERROR
 from glasswood.learn.trees.grower.state import Node
 
-_LARGEST_TABLED = 1 << 18
+LARGEST_TABLED = 1 << 18
 
 
-def xlogx_table(n_rows: int) -> np.ndarray:
-    counts = np.arange(min(n_rows, _LARGEST_TABLED) + 1, dtype=np.float64)
+def xlogx_table(largest: int) -> np.ndarray:
+    counts = np.arange(largest + 1, dtype=np.float64)
     counts[1:] *= np.log2(counts[1:])
     return counts
 

@@ -2,14 +2,22 @@
 
 from typing import Literal, NamedTuple
 
-GINI, ENTROPY, SQUARED_ERROR = range(3)
-CRITERIA: tuple[Literal["gini", "entropy", "squared_error"], ...] = ("gini", "entropy", "squared_error")
+GINI, ENTROPY, SQUARED_ERROR, LABEL_ENTROPY = range(4)
+CRITERIA: tuple[Literal["gini", "entropy", "squared_error"], ...] = (
+    "gini",
+    "entropy",
+    "squared_error",
+    "entropy",
+)
 
 UNLIMITED = 2**31 - 1
 
 
 class Recipe(NamedTuple):
-    """Kernels are compiled for these types, so a float field takes a float, never an int."""
+    """Kernels are compiled for these types, so a float field takes a float, never an int.
+
+    LABEL_ENTROPY and `columns_drawn` grow binary trees under the limits, with no charges or look-ahead.
+    """
 
     criterion: int
     multiway: bool = False
@@ -34,6 +42,8 @@ class Recipe(NamedTuple):
     """Columns to try at the root with an even cut, whatever their gain. Any -1 comes last."""
     every_column: bool = False
     """Score each column in full, even one that cannot win."""
+    columns_drawn: int = UNLIMITED
+    """How many columns each node draws at random to choose among."""
 
     @property
     def copies_rows(self) -> bool:

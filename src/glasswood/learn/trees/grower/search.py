@@ -60,5 +60,5 @@ def search_node(
             # Nothing beats a test that leaves no impurity, and a tie goes to the earlier column.
             if candidate.merit >= node.impurity - node.tolerance / 2:
                 last_column = candidate.column
-    clear_bins(bins, n_present, node.width)
+    clear_bins(bins.sums, bins.present[:n_present], node.width)
     return n_candidates

@@ -14,6 +14,12 @@ from glasswood.jit import subroutine
 RANK_SHIFT = np.uint64(32)
 POSITION = np.uint64(0xFFFF_FFFF)
 BLANK_RANK = np.uint64(0xFFFF_FFFF)
+PLACE = np.uint64((1 << 26) - 1)
+"""The low bits of a `sortable` mean, which say whose it is."""
+ROUNDING = 1e-10
+
+Absent = tuple[()]
+"""In place of `Picks` or `Labels`. Numba settles `len(argument) > 0` early, and compiles one branch alone."""
 
 
 def _record(**fields: type) -> np.dtype:
@@ -56,6 +62,9 @@ PENDING = _record(
     share=np.float64,
     # `Rows` is unused from here on when this node's turn comes.
     free=np.int64,
+    # Under a budget of leaves: the parent's gain, and the number of its children until they are accepted.
+    priority=np.float64,
+    n_waiting=np.int64,
 )
 
 CANDIDATE = _record(
@@ -83,6 +92,9 @@ NODE = _record(
     blank=np.int32,
     other=np.int32,
     n_routes=np.int32,
+    # The node's run of `Rows`, unless the recipe copies rows.
+    start=np.uint32,
+    stop=np.uint32,
     low=np.int64,
     high=np.int64,
     weight=np.float64,
@@ -175,6 +187,40 @@ class Scratch(NamedTuple):
     bins: Bins
     moves: Moves
     candidates: np.ndarray
+
+
+class Picks(NamedTuple):
+    """For a search that takes the columns one at a time, and makes their entries as it goes."""
+
+    codes: np.ndarray
+    """`Presorted.codes`. If it is empty, entries come from `Rows` and from the bins that rows list."""
+    columns: np.ndarray
+    random: np.ndarray
+    n_cells: np.ndarray
+    cursor: np.ndarray
+    cells: np.ndarray
+    whole: np.ndarray
+    spare: np.ndarray
+    digits: np.ndarray
+
+
+class Labels(NamedTuple):
+    """The labels of each row, and of one node's rows by position. Weights are integers if they can be."""
+
+    row_start: np.ndarray
+    row_labels: np.ndarray
+    slot_of_label: np.ndarray
+    start: np.ndarray
+    slots: np.ndarray
+    """Labels, numbered among those in this node alone."""
+    weight: np.ndarray
+    total: np.ndarray
+    """The weight that carries each slot's label and, after the last, that of the node."""
+    side: np.ndarray
+    touched: np.ndarray
+    rest_impurity: np.ndarray
+    """By the weight of a side with no labels; NaN until it is needed."""
+    leaning: np.ndarray
 
 
 class Output(NamedTuple):

@@ -8,10 +8,8 @@ from glasswood.jit import subroutine
 from glasswood.learn.trees.grower.choose import J48_TOLERANCE
 from glasswood.learn.trees.grower.impurity import purity
 from glasswood.learn.trees.grower.recipe import ENTROPY, GINI, SQUARED_ERROR, Recipe
-from glasswood.learn.trees.grower.state import Layout, Node, Sums, Targets
+from glasswood.learn.trees.grower.state import ROUNDING, Layout, Node, Sums, Targets
 from glasswood.models.tree import MEAN, VARIANCE, WEIGHT
-
-_ROUNDING = 1e-10
 
 
 @subroutine
@@ -41,7 +39,7 @@ def describe(
             targets.pull[position] = weights[position] * distance
             impurity += weights[position] * distance * distance
         stats[WEIGHT], stats[MEAN], stats[VARIANCE] = weight, origin + shift, impurity / weight
-        sums.total[0], sums.total[1], width, tolerance = 0.0, weight, 2, _ROUNDING * impurity
+        sums.total[0], sums.total[1], width, tolerance = 0.0, weight, 2, ROUNDING * impurity
     else:
         for position in range(len(rows)):
             targets.slot[position] = layout.labels[rows[position]]
@@ -67,7 +65,7 @@ def describe(
             share = sums.total[1] / weight
             for position in range(len(rows)):
                 targets.pull[position] = math.sqrt(2) * weights[position] * (targets.slot[position] - share)
-        tolerance = weight * (J48_TOLERANCE if recipe.quinlan else _ROUNDING)
-    slack = J48_TOLERANCE if recipe.quinlan else _ROUNDING * recipe.min_leaf
+        tolerance = weight * (J48_TOLERANCE if recipe.quinlan else ROUNDING)
+    slack = J48_TOLERANCE if recipe.quinlan else ROUNDING * recipe.min_leaf
     min_side = max(recipe.min_leaf - slack, 1e-12 * weight)
     return Node(recipe.criterion, width, weight, impurity, unweighted, min_side, tolerance)

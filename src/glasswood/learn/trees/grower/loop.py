@@ -3,12 +3,21 @@
 import numpy as np
 
 from glasswood.jit import inlined, kernel
+from glasswood.learn.trees.grower.best_first import NO_BUDGET, bring_forward, make_wait
 from glasswood.learn.trees.grower.choose import choose, with_min_side
+from glasswood.learn.trees.grower.label_scan import describe_labels
 from glasswood.learn.trees.grower.partition import copy_to_free_space, divide, queue_children
+from glasswood.learn.trees.grower.picked_search import search_picked
 from glasswood.learn.trees.grower.recipe import Recipe
-from glasswood.learn.trees.grower.routing import UNDECIDED, route_bins, route_counted_rows, route_sorted
+from glasswood.learn.trees.grower.routing import (
+    UNDECIDED,
+    route_bins,
+    route_codes,
+    route_counted_rows,
+    route_sorted,
+)
 from glasswood.learn.trees.grower.search import search_node
-from glasswood.learn.trees.grower.state import Layout, Output, Rows, Scratch
+from glasswood.learn.trees.grower.state import Absent, Labels, Layout, Output, Picks, Rows, Scratch
 from glasswood.learn.trees.grower.targets import describe
 from glasswood.models.tree import STOP
 
@@ -16,7 +25,7 @@ _EVEN_CUT = 0.4
 
 
 @kernel
-def grow_depth_first(
+def grow_nodes(
     layout: Layout,
     recipe: Recipe,
     rows: Rows,
@@ -24,24 +33,39 @@ def grow_depth_first(
     n_pending: int,
     first_id: int,
     budget: int,
+    spare_leaves: int,
     output: Output,
     scratch: Scratch,
-) -> tuple[int, int, int, int]:
+    picks: Picks | Absent,
+    labels: Labels | Absent,
+) -> tuple[int, int, int, int, int]:
     """Grow until nothing is pending, `budget` rows have been visited, or an array is full.
 
-    Returns the numbers of pending nodes, of nodes and routes written, and of the last candidates.
+    Returns the numbers of pending nodes, of nodes and routes written, of the last candidates, and of the
+    leaves still to spare.
     """
-    targets, sums, bins, moves, candidates = scratch
+    targets, sums, _, moves, candidates = scratch
     n_nodes = n_routes = visited = n_candidates = 0
     most_branches = len(moves.branch_stop)
-    while n_pending and visited < budget and n_nodes < len(output.nodes):
+    is_best_first, n_heaped, free = spare_leaves != NO_BUDGET, 0, 0
+    for place in range(n_pending if is_best_first else 0):
+        free = max(free, pending[place].free)
+    while n_pending:
+        if is_best_first:
+            n_pending, spare_leaves = bring_forward(pending, n_heaped, n_pending, spare_leaves)
+            if not n_pending:
+                break
+            # Nodes end in no particular order, so none gives its space back.
+            n_heaped, pending[n_pending - 1].free = n_pending - 1, free
+        if visited >= budget or n_nodes == len(output.nodes):
+            break
         item = pending[n_pending - 1]
         n_options = recipe.options[item.depth] if item.depth < len(recipe.options) else 1
         hunch = item.option - n_options
         n_options += (recipe.hunches[0] >= 0) + (recipe.hunches[1] >= 0) if item.depth == 0 else 0
         keeps_item, n_shared = item.option + 1 < n_options, item.shared_stop - item.shared_start
         if (
-            n_pending + most_branches > len(pending)
+            n_pending + most_branches >= len(pending)
             or n_routes + most_branches > len(output.routes)
             or ((keeps_item or n_shared) and item.free + item.stop - item.start + n_shared > len(rows.row))
         ):
@@ -49,6 +73,7 @@ def grow_depth_first(
         n_pending -= 1
         if n_shared:
             copy_to_free_space(rows, item)
+            free = item.free
         record, stats = output.nodes[n_nodes], output.stats[n_nodes]
         _start_leaf(record, stats, item)
         node_id = first_id + n_nodes
@@ -58,7 +83,10 @@ def grow_depth_first(
         if item.start == item.stop:
             continue
         row, weight = rows.row[item.start : item.stop], rows.weight[item.start : item.stop]
-        node = describe(row, weight, layout, recipe, stats, targets, sums)
+        if len(labels) > 0:
+            node = describe_labels(row, weight, labels, recipe, layout.xlogx)
+        else:
+            node = describe(row, weight, layout, recipe, stats, targets, sums)
         record.weight, record.impurity = node.weight, node.impurity
         min_merit = recipe.min_merit_aside if item.aside else recipe.min_merit
         min_merit = min_merit if min_merit and n_options == 1 else -np.inf
@@ -72,7 +100,10 @@ def grow_depth_first(
         only = -1
         if hunch >= 0:
             only, node = recipe.hunches[hunch], with_min_side(node, _EVEN_CUT * node.weight)
-        n_candidates = search_node(rows, item, only, layout, recipe, node, scratch)
+        if len(picks) > 0:
+            n_candidates = search_picked(rows, item, layout, recipe, node, scratch, picks, labels)
+        else:
+            n_candidates = search_node(rows, item, only, layout, recipe, node, scratch)
         place = choose(candidates[:n_candidates], layout.columns, recipe, node, item.option * (hunch < 0))
         splits = place >= 0 and candidates[place].merit >= min_merit
         if keeps_item and (splits or item.depth == 0):
@@ -91,12 +122,7 @@ def grow_depth_first(
             max(0.0, winner.gain),
             winner.gain - winner.merit if recipe.chance else 0.0,
         )
-        slot = layout.columns[winner.column].slot
-        if slot >= 0:
-            route_sorted(record, winner, rows.entries[slot, item.start : item.stop], recipe, moves.branch)
-        else:
-            route_bins(record, winner, layout, recipe, bins, output.routes[n_routes:])
-            route_counted_rows(row, winner.column, layout, bins, moves.branch)
+        _route(record, winner, rows, item, layout, recipe, scratch, picks, output.routes[n_routes:])
         n_routes += record.n_routes
         # Children that are sure to be leaves never read their entries.
         goes_on = item.depth + 1 < recipe.max_depth and len(row) > 2
@@ -104,14 +130,43 @@ def grow_depth_first(
         if record.blank == UNDECIDED:
             record.blank = moves.branch_weight[1] > moves.branch_weight[0]
         queue_children(item, node_id, np.int64(record.n_children), moves, pending[n_pending:])
+        if is_best_first:
+            make_wait(pending[n_pending : n_pending + record.n_children], record.gain)
         n_pending += record.n_children
-    return n_pending, n_nodes, n_routes, n_candidates
+    return n_pending, n_nodes, n_routes, n_candidates, spare_leaves
+
+
+@inlined
+def _route(
+    record: np.record,
+    winner: np.record,
+    rows: Rows,
+    item: np.record,
+    layout: Layout,
+    recipe: Recipe,
+    scratch: Scratch,
+    picks: Picks | Absent,
+    routes: np.ndarray,
+) -> None:
+    column, row = layout.columns[winner.column], rows.row[item.start : item.stop]
+    if column.slot < 0:
+        route_bins(record, winner, layout, recipe, scratch.bins, routes)
+    if len(picks) > 0:  # noqa: SIM102 (Numba settles this test alone)
+        if len(picks.codes):
+            route_codes(record, winner, column, row, picks.codes[winner.column], scratch)
+            return
+    if column.slot < 0:
+        route_counted_rows(row, winner.column, layout, scratch.bins, scratch.moves.branch)
+    else:
+        entries = rows.entries[column.slot, item.start : item.stop]
+        route_sorted(record, winner, entries, recipe, scratch.moves.branch)
 
 
 @inlined
 def _start_leaf(record: np.record, stats: np.ndarray, item: np.record) -> None:
     record.parent, record.branch, record.column = item.parent, item.branch, -1
     record.n_children = record.n_routes = record.low = record.high = 0
+    record.start, record.stop = item.start, item.stop
     record.blank = record.other = STOP
     record.weight = record.impurity = record.gain = record.charge = 0.0
     for slot in range(len(stats)):

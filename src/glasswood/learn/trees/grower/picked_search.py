@@ -1,0 +1,174 @@
+"""Searches a node one column at a time: for a forest's drawn columns, and for rows with several labels."""
+
+import numpy as np
+
+from glasswood.jit import inlined
+from glasswood.learn.trees.grower.counted_columns import search_counted
+from glasswood.learn.trees.grower.entries import (
+    count_cells,
+    entries_from_codes,
+    fill_in_common,
+    gather_cells,
+    sort_entries,
+)
+from glasswood.learn.trees.grower.histogram import clear_bins, fill_column
+from glasswood.learn.trees.grower.label_columns import (
+    list_present,
+    search_around_common,
+    search_groups,
+    search_thresholds,
+)
+from glasswood.learn.trees.grower.recipe import Recipe
+from glasswood.learn.trees.grower.sorted_columns import search_sorted
+from glasswood.learn.trees.grower.state import (
+    BLANK_RANK,
+    POSITION,
+    RANK_SHIFT,
+    Absent,
+    Labels,
+    Layout,
+    Node,
+    Picks,
+    Rows,
+    Scratch,
+)
+
+
+@inlined
+def search_picked(
+    rows: Rows,
+    item: np.record,
+    layout: Layout,
+    recipe: Recipe,
+    node: Node,
+    scratch: Scratch,
+    picks: Picks,
+    labels: Labels | Absent,
+) -> int:
+    """Fill `scratch.candidates`, and return how many there are. Draws go on until some column has a test."""
+    row, weight = rows.row[item.start : item.stop], rows.weight[item.start : item.stop]
+    has_codes, draws = len(picks.codes) > 0, recipe.columns_drawn < len(layout.columns)
+    n_offered = len(layout.columns) if has_codes else count_cells(row, layout, picks)
+    bar = recipe.min_gain * node.weight - node.tolerance
+    n_candidates = n_present = n_tried = 0
+    while n_tried < n_offered and not n_candidates:
+        n_more = min(n_offered - n_tried, 1 if has_codes and n_tried else recipe.columns_drawn)
+        if draws:
+            _draw(picks.columns[n_tried:n_offered], n_more, picks.random)
+        picked, first_cell = picks.columns[n_tried : n_tried + n_more], 0
+        n_tried += n_more
+        if not has_codes:
+            gather_cells(row, picked, layout, picks)
+        for place in range(n_more):
+            candidate, column = scratch.candidates[n_candidates], layout.columns[picked[place]]
+            candidate.column, candidate.low, candidate.high = picked[place], 0, 0
+            candidate.first_present = candidate.stop_present = n_present
+            if has_codes:
+                entries = picks.cells[: len(row)]
+                entries_from_codes(row, picks.codes[picked[place]], entries)
+                if column.slot >= 0:
+                    _sort_ranks(entries, column.n_values, picks)
+            elif column.slot >= 0:
+                entries = rows.entries[column.slot, item.start : item.stop]
+            else:
+                entries = picks.cells[first_cell : first_cell + picks.n_cells[picked[place]]]
+                first_cell += len(entries)
+            if len(labels) > 0:
+                found = _search_labels(candidate, entries, row, layout, node, scratch, picks, labels, bar)
+            else:
+                found = _search_targets(candidate, entries, row, weight, layout, recipe, node, scratch, bar)
+            if found:
+                n_candidates, n_present = n_candidates + 1, candidate.stop_present
+                if not recipe.every_column:
+                    # A tie goes to the column drawn first, so that a forest favours none.
+                    bar = max(bar, candidate.merit + (2 if draws else -2) * node.tolerance)
+                if bar > node.impurity:
+                    break
+    for place in range(0 if has_codes else n_offered):
+        picks.n_cells[picks.columns[place]] = 0
+    return n_candidates
+
+
+@inlined
+def _draw(columns: np.ndarray, n_drawn: int, random: np.ndarray) -> None:
+    """Move so many columns, chosen at random, to the front. The generator is Knuth's linear congruential."""
+    for place in range(n_drawn):
+        random[0] = random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        other = np.uint64(place) + ((random[0] >> RANK_SHIFT) * np.uint64(len(columns) - place) >> RANK_SHIFT)
+        columns[place], columns[other] = columns[other], columns[place]
+
+
+@inlined
+def _sort_ranks(entries: np.ndarray, blank_code: int, picks: Picks) -> None:
+    sort_entries(entries, picks.spare, picks.digits)
+    for item in range(len(entries) - 1, -1, -1):
+        if entries[np.uint64(item)] >> RANK_SHIFT != np.uint64(blank_code):
+            break
+        entries[np.uint64(item)] |= BLANK_RANK << RANK_SHIFT
+
+
+@inlined
+def _search_targets(
+    candidate: np.record,
+    entries: np.ndarray,
+    row: np.ndarray,
+    weight: np.ndarray,
+    layout: Layout,
+    recipe: Recipe,
+    node: Node,
+    scratch: Scratch,
+    bar: float,
+) -> bool:
+    targets, sums, bins, _, _ = scratch
+    if layout.columns[candidate.column].slot >= 0:
+        return search_sorted(candidate, entries, row, weight, layout, recipe, node, targets, sums, bar)
+    present = bins.present[candidate.first_present :]
+    n_present = fill_column(
+        candidate.column, entries, weight, layout, node, targets, sums.total, bins, present
+    )
+    candidate.stop_present += n_present
+    found = n_present > 1 and search_counted(
+        candidate, present[:n_present], layout, recipe, node, len(targets.slot_of_class), sums, bins, bar
+    )
+    clear_bins(bins.sums, present[:n_present], node.width)
+    return found
+
+
+@inlined
+def _search_labels(
+    candidate: np.record,
+    entries: np.ndarray,
+    row: np.ndarray,
+    layout: Layout,
+    node: Node,
+    scratch: Scratch,
+    picks: Picks,
+    labels: Labels,
+    bar: float,
+) -> bool:
+    column, bins = layout.columns[candidate.column], scratch.bins
+    if column.slot < 0:
+        sort_entries(entries, picks.spare, picks.digits)
+    if len(entries) < len(row) and (
+        column.unordered
+        or np.isnan(layout.bin_key[column.common_bin])
+        or np.isnan(layout.bin_key[entries[len(entries) - 1] >> RANK_SHIFT])
+    ):
+        fill_in_common(entries, column.common_bin, picks.whole[: len(row)])
+        entries = picks.whole[: len(row)]
+        sort_entries(entries, picks.spare, picks.digits)
+    if len(entries) < len(row):
+        found = search_around_common(candidate, entries, layout, labels, node, bar)
+    elif entries[0] ^ entries[len(entries) - 1] <= POSITION:
+        found = False
+    elif column.unordered:
+        found = search_groups(candidate, entries, labels, node, layout.xlogx, bins, picks.spare, bar)
+    else:
+        found = search_thresholds(candidate, entries, row, layout, labels, node, bar)
+    if found and column.slot < 0:
+        present = bins.present[candidate.first_present :]
+        candidate.stop_present += list_present(
+            entries, len(row), column.common_bin, labels, node, bins.weight, present
+        )
+    candidate.merit = candidate.gain
+    return found

@@ -1,0 +1,78 @@
+"""Allocates the working memory that one thread's kernel calls share."""
+
+import numpy as np
+
+from glasswood.learn.trees.grower.entries import MOST_DIGIT_BITS
+from glasswood.learn.trees.grower.histogram import BINS_A_PAGE
+from glasswood.learn.trees.grower.impurity import LARGEST_TABLED, xlogx_table
+from glasswood.learn.trees.grower.presort import Presorted
+from glasswood.learn.trees.grower.state import (
+    CANDIDATE,
+    Bins,
+    Labels,
+    Layout,
+    Moves,
+    Picks,
+    Scratch,
+    Sums,
+    Targets,
+)
+
+_SIDE_WEIGHTS_KEPT = 1 << 14
+
+
+def new_scratch(layout: Layout, n_rows: int, n_stats: int) -> Scratch:
+    n_bins, columns = len(layout.bin_column), layout.columns
+    most_branches = int(columns["n_values"][columns["unordered"]].max(initial=2)) + 2
+    return Scratch(
+        Targets(np.empty(n_rows, np.uint16), np.empty(n_rows), np.empty(n_stats, np.uint16)),
+        Sums(*np.empty((4, n_stats)), *np.empty((2, n_stats), np.int64)),
+        Bins(
+            np.zeros(n_bins * n_stats),
+            np.empty(n_bins),
+            np.empty(n_bins + 1, np.uint64),
+            np.zeros(n_bins // 64 + 1, np.uint64),
+            np.zeros(n_bins // BINS_A_PAGE + 1, bool),
+            np.empty(n_bins, np.uint64),
+            np.empty(most_branches, np.uint64),
+            np.zeros(n_bins, np.int32),
+        ),
+        Moves.for_up_to(n_rows, most_branches),
+        np.zeros(len(columns) + 1, CANDIDATE),
+    )
+
+
+def new_picks(data: Presorted) -> Picks:
+    n_rows, n_columns = len(data.rows.row), len(data.layout.columns)
+    return Picks(
+        np.empty((0, 0), np.uint32) if data.codes is None else data.codes,
+        np.arange(n_columns + 1, dtype=np.uint32),
+        np.zeros(1, np.uint64),
+        np.zeros(n_columns, np.uint32),
+        np.full(n_columns, -1, np.int64),
+        np.empty(len(data.layout.row_bins) if data.codes is None else n_rows, np.uint64),
+        *np.empty((2, n_rows), np.uint64),
+        np.empty(1 << MOST_DIGIT_BITS, np.uint32),
+    )
+
+
+def new_labels(data: Presorted) -> tuple[Labels, np.ndarray]:
+    """With the table of x·log x to match, which also serves any bootstrap sample of the rows."""
+    matrix, weights = data.table.label_sets, data.rows.weight
+    n_labels = matrix.shape[1]
+    heaviest = len(weights) * weights.max()
+    is_whole = heaviest <= max(len(weights), LARGEST_TABLED) and (weights == np.rint(weights)).all()
+    kind = np.int64 if is_whole else np.float64
+    labels = Labels(
+        matrix.indptr.astype(np.uint64),
+        matrix.indices.astype(np.uint32),
+        np.full(n_labels, -1, np.int32),
+        np.zeros(len(weights) + 1, np.uint64),
+        np.empty(matrix.nnz, np.uint32),
+        np.empty(len(weights), kind),
+        *np.zeros((2, n_labels + 1), kind),
+        np.empty(n_labels + 1, np.uint32),
+        np.empty(_SIDE_WEIGHTS_KEPT),
+        np.empty(n_labels),
+    )
+    return labels, xlogx_table(int(heaviest) if is_whole else 0)
