@@ -175,7 +175,7 @@ def test_kinds_override_what_is_inferred():
         ({"kinds": {"a": "boolean"}}, DataError, "cannot be boolean"),
         ({"kinds": {"a": "numeric"}}, DataError, "'x' in column 'a' is not a number"),
         ({"kinds": {"a": "date"}}, DataError, "'x' in column 'a' is not a date"),
-        ({"kinds": {"a": "text"}}, OptionError, "Choose from numeric"),
+        ({"kinds": {"a": "prose"}}, OptionError, "Choose from numeric"),
         ({"kinds": {"b": "numeric"}}, DataError, "no column 'b'"),
         ({"ignore": ["a"]}, OptionError, "Every column is ignored"),
     ],

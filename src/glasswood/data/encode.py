@@ -62,7 +62,7 @@ def training_table(
     matrix, texts = inputs.matrix, dict[str, list[str]]()
     all_numeric = all(isinstance(kind, str) and kind == "numeric" for kind in chosen.values())
     if matrix is not None and all_numeric and not needs_wide_keys(matrix):
-        columns, keys = _numeric_matrix(matrix if rows is None else matrix[rows], ignored)
+        columns, keys = _numeric_matrix(matrix if rows is None else matrix[rows], inputs.names, ignored)
     else:
         wanted = {index: name for index, name in enumerate(names) if index not in ignored}
         learned = [
@@ -96,9 +96,11 @@ def _unnamed_columns(n_columns: int) -> tuple[Column, ...]:
     return tuple(Column(name, "numeric") for name in default_names(n_columns))
 
 
-def _numeric_matrix(matrix: Any, ignored: set[int]) -> tuple[tuple[Column, ...], Any]:
+def _numeric_matrix(
+    matrix: Any, names: Sequence[str] | None, ignored: set[int]
+) -> tuple[tuple[Column, ...], Any]:
     """A matrix of numbers is its own keys."""
-    columns = _unnamed_columns(matrix.shape[1])
+    columns = tuple(Column(name, "numeric") for name in names) if names else _unnamed_columns(matrix.shape[1])
     if ignored:
         kept = [index for index in range(len(columns)) if index not in ignored]
         columns, matrix = tuple(columns[index] for index in kept), matrix[:, kept]
@@ -162,7 +164,10 @@ def _keys(
     if inputs.matrix is not None and all(
         columns[at].kind == "numeric" and not columns[at].wide for at in used
     ):
-        matrix = inputs.matrix if inputs.n_columns == len(columns) else inputs.matrix[:, places]
+        if isinstance(places, dict):
+            matrix = _moved(inputs.matrix, places, len(columns))
+        else:
+            matrix = inputs.matrix if inputs.n_columns == len(columns) else inputs.matrix[:, places]
         return (matrix if rows is None else matrix[rows]).astype(np.float64, copy=False)
     if origin.file and {".", ","} <= {column.decimal_mark for column in columns}:
         # Training's columns disagreed on the mark, so one column says nothing about another.
@@ -183,6 +188,15 @@ def _keys(
             'Those rows take the fallback: see "unseen categories" in docs/reference.md.'
         )
     return keys
+
+
+def _moved(matrix: Any, places: dict[int, int], width: int) -> Any:
+    """A sparse file's columns at their positions in a schema. The unused ones are empty."""
+    order = sorted(places)
+    picked = matrix[:, [places[index] for index in order]]
+    picked.sort_indices()
+    indices = np.array(order, picked.indices.dtype)[picked.indices]
+    return type(matrix)((picked.data, indices, picked.indptr), shape=(matrix.shape[0], width))
 
 
 def _places_by_position(inputs: Inputs, schema: Schema) -> Sequence[int]:

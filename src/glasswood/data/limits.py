@@ -12,6 +12,9 @@ MOST_COLUMNS = 200_000
 MOST_CELLS = 2_000_000_000
 """Rows times columns, in the formats where a small file can describe a large table."""
 
+MOST_CELLS_FROM_SPARSE = 500_000_000
+"""Of a sparse file that has to become dense, as it does beside an input of text or dates."""
+
 MOST_LEVELS = 100
 """Of a hierarchy of labels. The Gene Ontology has under 20."""
 

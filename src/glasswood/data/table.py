@@ -39,6 +39,8 @@ class Table:
     """Rows by labels, for a multi-label target: int32 ones with sorted indices. `y` is then None."""
     texts: Mapping[str, Sequence[str]] = field(default_factory=dict, kw_only=True)
     """The distinct cells of each column of free text, by its name."""
+    unread: Any = field(default=None, kw_only=True)
+    """The user's own data, indexed by `positions`, where another library's classifier is to read it."""
     divide: Callable[[Table, int], list[Any]] | None = field(default=None, kw_only=True)
     """Makes so many folds of any part of the table, where groups or time forbid dealing rows at random."""
 
@@ -109,6 +111,7 @@ class Table:
             None if self.memberships is None else self.memberships[rows],
             labels=None if self.labels is None else self.labels[rows],
             texts=self.texts,
+            unread=self.unread,
             divide=self.divide,
         )
 

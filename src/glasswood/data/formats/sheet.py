@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from glasswood.data import limits
+from glasswood.data.formats.sparse import SparseColumns
+from glasswood.data.labels.choice import LabelColumns
 from glasswood.data.origin import Origin
 
 
@@ -16,6 +18,11 @@ class Sheet:
     """Where a row of the frame starts in the file, counting from 1."""
     unit: str = "line"
     separator: str | None = None
+    sparse: SparseColumns | None = None
+    """Columns that `frame` leaves out."""
+    labels: LabelColumns | None = None
+    """The columns that the file declares to be labels."""
+    is_arff: bool = False
 
 
 def check_size(n_rows: int, n_columns: int, origin: Origin) -> None:

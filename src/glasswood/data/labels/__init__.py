@@ -36,7 +36,7 @@ def holds_label_sets(y: Any) -> bool:
     return any(isinstance(cell, TagList) and len(cell) != 1 for cell in y)
 
 
-def given_labels(y: Any, origin: Origin, separator: str | None = None) -> GivenLabels:
+def given_labels(y: Any, origin: Origin, separator: str | None = None, name: str = "labels") -> GivenLabels:
     """Read an indicator matrix or frame, a list of tags for each row, or a text for each row."""
     if isinstance(y, GivenLabels):
         return y
@@ -49,7 +49,7 @@ def given_labels(y: Any, origin: Origin, separator: str | None = None) -> GivenL
         return from_indicators(inputs_of(y.view(np.uint8) if _is_mask(y) else y), origin)
     if isinstance(y, str) or not hasattr(y, "__iter__"):
         raise DataError("Give the labels as a matrix of zeros and ones, or as a list of tags for each row.")
-    name = y.name if isinstance(getattr(y, "name", None), str) and y.name else "labels"
+    name = y.name if isinstance(getattr(y, "name", None), str) and y.name else name
     cells = y.to_list() if is_instance(y, "polars", "Series") else list(y)
     if not any(isinstance(cell, TagList) for cell in cells):
         return from_text(cells_of(cells, name), name, separator, origin)

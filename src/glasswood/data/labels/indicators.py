@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from glasswood.data.adapters import CellTypeError, cells_of
 from glasswood.data.categories import text_of
 from glasswood.data.cells import Cells, as_labels
 from glasswood.data.inputs import Inputs
@@ -43,6 +44,16 @@ def from_indicators(inputs: Inputs, origin: Origin) -> GivenLabels:
         unknown[rows[blank]] = True
         rows, labels = rows[values == 1], labels[values == 1]
     return GivenLabels("labels", form, names, label_matrix(rows, labels, shape), unknown)
+
+
+def are_marks(inputs: Inputs) -> bool:
+    """Whether a lone column says yes or no to one label, and does not name labels."""
+    column = inputs.column_at(0)
+    try:
+        values = as_labels(cells_of(column, "")).values
+    except CellTypeError:
+        return False
+    return {text_of(value).strip().lower() for value in values} <= _ON | _OFF
 
 
 def _marks(cells: Cells, name: Label, origin: Origin) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """Labels as a list for each row, or as one text with a separator between them."""
 
 import ast
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,13 +10,15 @@ import numpy as np
 
 from glasswood.data.adapters import cells_of
 from glasswood.data.categories import merge, text_of
-from glasswood.data.cells import Cells, as_labels
+from glasswood.data.cells import Cells, Labels, Text, as_labels
 from glasswood.data.labels.given import GivenLabels, label_matrix
 from glasswood.data.options import SEPARATOR_NAMES
 from glasswood.data.origin import Origin, counted, quoted
 
 SEPARATORS = "|;,"
 """Those that are tried when none is named. Not a space, since a label may have several words."""
+
+_TEXTS_SEARCHED = 2000
 
 TagList = list | tuple | set | frozenset | np.ndarray
 
@@ -37,16 +40,31 @@ def from_lists(lists: Sequence[Collection[Any] | None], name: str, origin: Origi
 def from_text(cells: Cells, name: str, separator: str | None, origin: Origin) -> GivenLabels:
     """A blank cell is a row with no label."""
     distinct = as_labels(cells)
-    texts = [text_of(value).strip() for value in distinct.values]
-    lists = _written_lists(texts)
-    if lists is None:
-        separator = SEPARATOR_NAMES.get(separator.lower(), separator) if separator else _separator_in(texts)
-        lists = [text.split(separator) for text in texts]
+    lists, separator = split_texts([text_of(value).strip() for value in distinct.values], separator)
     lists.append([])
     given = from_lists([lists[code] for code in distinct.codes.tolist()], name, origin)
     if n_empty := int((np.diff(given.matrix.indptr) == 0).sum()):
         origin.note(f"{counted(n_empty, 'row')} with nothing in {quoted(name)} counted as having no label.")
-    return replace(given, form="text", separator=separator or SEPARATORS[0])
+    return replace(given, form="text", separator=separator)
+
+
+def split_texts(texts: list[str], separator: str | None) -> tuple[list[Any], str | None]:
+    """Each text's labels, and the separator, which is None for lists in brackets."""
+    if (lists := _written_lists(texts)) is not None:
+        return lists, None
+    separator = SEPARATOR_NAMES.get(separator.lower(), separator) if separator else _separator_in(texts)
+    return [text.split(separator) for text in texts], separator
+
+
+def shown_separator(column: Any, name: str) -> str | None:
+    """The mark, or "[", by which a column's texts are lists that differ in length and share members."""
+    cells = cells_of(column, name)
+    values = as_labels(cells).values if isinstance(cells, Text | Labels) else []
+    texts = [value.strip() for value in values[:_TEXTS_SEARCHED] if isinstance(value, str)]
+    lists, mark = split_texts(list(filter(None, texts)), None)
+    members = [str(member).strip() for members in lists for member in members]
+    are_lists = len(set(map(len, lists))) > 1 and len(set(members)) < len(members)
+    return mark or "[" if are_lists else None
 
 
 def _separator_in(texts: list[str]) -> str:
@@ -59,7 +77,8 @@ def _written_lists(texts: list[str]) -> list[Any] | None:
     if not any(texts) or not all(text[0] + text[-1] == "[]" for text in texts if text):
         return None
     try:
-        lists = [ast.literal_eval(text or "[]") for text in texts]
+        # NumPy prints an array with nothing but spaces between its items.
+        lists = [ast.literal_eval(re.sub(r"'\s+'", "', '", text) or "[]") for text in texts]
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return [text[1:-1].split(",") for text in texts]
-    return lists
+    return lists if all(isinstance(one, list) for one in lists) else None
