@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields, replace
 from importlib import import_module
 from typing import Any
 
+from glasswood.data.origin import quoted_list
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
 from glasswood.learn.options import Options, Watcher
@@ -25,6 +26,8 @@ class Learner:
     """It takes rows with several labels as they are."""
     sets_identifiers_aside: bool = False
     """The classic crisp learners stay true to their papers, and use what they are given."""
+    reads_text: bool = False
+    """It takes columns of free text."""
     opaque: bool = False
     """Its model is too large to read, so `train` adds a small tree that mimics it."""
     extra: str | None = None
@@ -48,6 +51,11 @@ class Learner:
 
     def check(self, table: Table, options: Options) -> None:
         self._check_task(table.schema.target.task, table.schema.target.name)
+        if table.texts and not self.reads_text:
+            raise OptionError(
+                f"{self.title} cannot read free text, as in {quoted_list(list(table.texts))}. "
+                "Use --model naive-bayes, or ignore that column."
+            )
         for option in fields(options):
             if getattr(options, option.name) is not None and not self.takes(option.name):
                 from glasswood.learn.registry import LEARNERS
