@@ -31,10 +31,10 @@ def contributions(model: Explainable, table: Table, ends: Ends, values: np.ndarr
     answers = model.decide(values) if is_class else np.zeros(len(values), np.intp)
     if isinstance(model, RuleModel):
         return _of_rules(model, table, ends.end, answers)
-    return _of_tree(model.tree, ends, answers)
+    return tree_contributions(model.tree, ends, answers)
 
 
-def _of_tree(tree: Tree, ends: Ends, answers: np.ndarray) -> Contributions:
+def tree_contributions(tree: Tree, ends: Ends, answers: np.ndarray) -> Contributions:
     n_answers, n_used = tree.value.shape[1], len(tree.used_columns)
     pairs, pair_of = np.unique(ends.end * n_answers + answers[ends.row], return_inverse=True)
     node, answer = np.divmod(pairs, n_answers)

@@ -18,7 +18,7 @@ _WIDEST_ALIGNED = 60
 
 
 def explanation_text(explanation: Explanation) -> str:
-    sections = (_decision, _reasons, _evidence, _contributions, _change)
+    sections = (_decision, reason_lines, _evidence, _contributions, _change)
     return "\n\n".join(filter(None, ("\n".join(section(explanation)) for section in sections)))
 
 
@@ -39,11 +39,11 @@ def _answer(target: str, prediction: str, probability: float | None) -> str:
     return f"{visible(target)} = {prediction}{likelihood}"
 
 
-def _reasons(explanation: Explanation) -> Iterator[str]:
+def reason_lines(explanation: Explanation) -> Iterator[str]:
     rule, node = explanation.rule, explanation.node
     places = [f"rule {rule}"] * (rule is not None) + [f"node {node}"] * (node is not None)
     yield f"Because ({', '.join(places)})" if places else "Because"
-    yield from _aligned(
+    yield from aligned(
         [
             (
                 reason.text,
@@ -104,32 +104,39 @@ def _contributions(explanation: Explanation) -> Iterator[str]:
         steps = [f"{move:+z.1%}" for move in moves.values()]
     rows = [("all rows", first), *zip(map(visible, moves), steps, strict=True), ("this row", last)]
     width = max(len(figure) for _, figure in rows)
-    yield from _aligned([(name, figure.rjust(width)) for name, figure in rows])
+    yield from aligned([(name, figure.rjust(width)) for name, figure in rows])
 
 
 def _change(explanation: Explanation) -> Iterator[str]:
-    change, locked = explanation.change, [visible(name) for name in explanation.locked]
-    what = "decision" if explanation.probabilities else "prediction"
-    yield f"Smallest change that alters the {what}" + (
-        f" (locked: {listing(locked, 'and')})" if locked else ""
-    )
+    change, then = explanation.change, ""
     if change:
-        for old, new in zip(change.before, change.after, strict=True):
-            yield f"  Set {visible(old.column)} to {new.text} (now {old.text})."
         as_text = (
             rough_number(float(change.prediction))
             if change.probability is None
             else label_text(change.prediction)
         )
         why = ", as the decision with the lowest expected cost" * change.by_cost
-        yield f"  Then {_answer(explanation.target, as_text, change.probability)}{why}."
+        then = _answer(explanation.target, as_text, change.probability) + why
+    return change_lines(explanation, "decision" if explanation.probabilities else "prediction", then)
+
+
+def change_lines(explanation: Explanation, what: str, then: str) -> Iterator[str]:
+    """`what` names the answer, and `then` says what it becomes."""
+    change, locked = explanation.change, [visible(name) for name in explanation.locked]
+    yield f"Smallest change that alters the {what}" + (
+        f" (locked: {listing(locked, 'and')})" if locked else ""
+    )
+    if change:
+        for old, new in zip(change.before, change.after, strict=True):
+            yield f"  Set {visible(old.column)} to {new.text} (now {old.text})."
+        yield f"  Then {then}."
     if not explanation.search_complete:
         yield f"  The search met its limit, so {'a smaller change' if change else 'one'} may still exist."
     elif not change:
         yield f"  None: no other values of the {'unlocked ' * bool(locked)}columns would alter it."
 
 
-def _aligned(pairs: list[tuple[str, str]]) -> Iterator[str]:
+def aligned(pairs: list[tuple[str, str]]) -> Iterator[str]:
     width = max(
         (size for left, right in pairs if right and (size := cell_len(left)) <= _WIDEST_ALIGNED), default=0
     )

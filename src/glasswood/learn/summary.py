@@ -23,11 +23,14 @@ def summary_of(
     """`table` needs the columns that the model uses, and no target."""
     if table.n_rows < 2:
         raise DataError("A summary needs at least two rows. Give the training data, or rows like it.")
+    table = model.encode(table)
     order = np.random.default_rng(0).permutation(table.n_rows)[:_MOST_ROWS]
     answered = _with_answers(model, table.take(order), n_jobs)
     has_labels = model.schema.target.task == "multilabel"
     learner = learner_named("ml-tree" if has_labels else "tree")
     options = Options(max_leaves=LEAVES if max_leaves is None else max_leaves, prune=False, n_jobs=n_jobs)
+    if has_labels:
+        options = replace(options, threshold=0.5)
 
     def fit(rows: Table) -> Model:
         return _without_idle_tests(learner.fit(rows, options))

@@ -165,7 +165,13 @@ class Model(ABC):
         return np.array(labels, dtype=object if labels and isinstance(labels[0], str) else None)
 
     def encode(self, data: Any) -> Table:
-        return data if isinstance(data, Table) else encode(data, self.schema, columns=self.used_columns)
+        if not isinstance(data, Table):
+            return encode(data, self.schema, columns=self.used_columns)
+        if len(data.schema.columns) <= len(self.schema.columns):
+            return data
+        # Training selected some of this table's columns.
+        kept = {column.name for column in self.schema.columns}
+        return data.without({at for at, column in enumerate(data.schema.columns) if column.name not in kept})
 
     def predict(self, data: Any, n_jobs: int | None = None) -> np.ndarray:
         """A label or a number for each row of a frame or array, or for one row given as a dict."""

@@ -99,6 +99,7 @@ class Subject:
 def labelled_rows(model: Model, data: Any) -> Table:
     """A table, frame or file under the model's schema, weighted as in training if it has that column."""
     if isinstance(data, Table):
+        data = model.encode(data)
         names = [[column.name for column in schema.columns] for schema in (data.schema, model.schema)]
         if data.y is None or not data.n_rows or names[0] != names[1]:
             raise DataError("The report needs a table with rows, the model's columns and its target.")
