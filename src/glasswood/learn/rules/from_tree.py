@@ -58,6 +58,10 @@ def _checked(model: Model) -> TreeModel:
         raise OptionError(
             f"Only a tree can be simplified, not a {type(model).__name__}. Give the tree's model."
         )
+    if model.schema.target.is_multilabel:
+        raise OptionError(
+            "A multi-label tree's rules cannot be simplified. Train with a smaller --max-leaves."
+        )
     if not model.schema.target.is_classification:
         raise OptionError(
             f"Rules are simplified by their errors on classes, but {model.schema.target.name!r} is a number. "

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from glasswood.data.schema import Schema
 from glasswood.models.results import Record
 from glasswood.models.stored.terms import require
 
@@ -37,3 +38,17 @@ def unpacked(stored: Packed, dtype: Any, shape: tuple[int | None, ...] = (None,)
     kind = np.dtype(stored.type).newbyteorder("<")
     require(len(stored.data) == math.prod(stored.shape) * kind.itemsize, "an array has the wrong length")
     return np.frombuffer(stored.data, kind).reshape(stored.shape).astype(dtype)
+
+
+def typical_keys(stored: Packed, schema: Schema) -> np.ndarray:
+    """A model's `background`, whose category keys other code will index with."""
+    keys = unpacked(stored, np.float64, (None, len(schema.columns)))
+    require(len(keys), "there are no typical rows")
+    for column, own in zip(schema.columns, keys.T, strict=True):
+        if column.kind not in ("numeric", "date"):
+            known = own[~np.isnan(own)]
+            require(
+                np.isin(known, np.arange(-1, len(column.categories))).all(),
+                "a typical row has no such category",
+            )
+    return keys
