@@ -16,6 +16,7 @@ from sklearn.utils import Tags, check_random_state
 from glasswood.data.encode import training_table
 from glasswood.data.table import Table
 from glasswood.errors import DataError, OptionError
+from glasswood.evaluate.held_out import prior_of
 from glasswood.learn.checks.identifiers import set_aside
 from glasswood.learn.options import Options, Splits
 from glasswood.learn.registry import LEARNERS
@@ -55,8 +56,7 @@ class Estimator(BaseEstimator):
             notes=notes,
         )
         self._check_target(table)
-        if not isinstance(settings["random_state"], Integral):
-            settings["random_state"] = check_random_state(settings["random_state"]).randint(2**31 - 1)
+        settings["random_state"] = _seed(settings["random_state"])
         if not isinstance(settings.get("cv"), Integral | None):
             settings["cv"] = _splits_of_kept_rows(settings["cv"], X, y)
         if fraction := settings.pop("min_weight_fraction_leaf", None):
@@ -66,7 +66,10 @@ class Estimator(BaseEstimator):
         if learner.sets_identifiers_aside:
             table, findings = set_aside(table, keep=self.kinds or ())
         model = learner.fit(table, self._options(settings))
-        self.model_ = model.recording(notes=(*notes, *model.training.notes), findings=tuple(findings))
+        prior = model.training.prior or (() if model.has_rules else tuple(prior_of(table).tolist()))
+        self.model_ = model.recording(
+            notes=(*notes, *model.training.notes), findings=tuple(findings), prior=prior
+        )
         names = list(X.columns) if hasattr(X, "columns") else None
         self.n_features_in_ = (
             len(names) if names else np.shape(X)[1] if hasattr(X, "shape") else len(table.schema.columns)
@@ -76,6 +79,17 @@ class Estimator(BaseEstimator):
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
         return self
+
+    def as_member(self) -> tuple[str, Options]:
+        """Its learner and options, for a model that trains it on a table of its own."""
+        settings = {name: getattr(self, name) for name in _parameter_names(type(self).__init__)}
+        for name in ("kinds", "ignore", "min_weight_fraction_leaf"):
+            if settings.pop(name, None):
+                raise OptionError(f"A {type(self).__name__} inside another estimator cannot take {name}.")
+        if not isinstance(settings.get("cv"), Integral | None):
+            raise OptionError(f"Inside another estimator, the cv of a {type(self).__name__} is a number.")
+        settings["random_state"] = _seed(settings["random_state"])
+        return self._learner, self._options(settings)
 
     def predict(self, X: Any) -> np.ndarray:
         return self._fitted().predict(X, self.n_jobs)
@@ -133,6 +147,14 @@ class Classifier(ClassifierMixin, Estimator):
 
 class Regressor(RegressorMixin, Estimator):
     _task = "regression"
+
+
+def _seed(random_state: Any) -> Any:
+    return (
+        random_state
+        if isinstance(random_state, Integral)
+        else check_random_state(random_state).randint(2**31 - 1)
+    )
 
 
 @cache
