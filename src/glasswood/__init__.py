@@ -50,7 +50,11 @@ if TYPE_CHECKING:
     from glasswood.estimators.trees import TreeClassifier as TreeClassifier
     from glasswood.estimators.trees import TreeRegressor as TreeRegressor
     from glasswood.explain import reason_columns as reason_columns
+    from glasswood.learn.bayes.networks.untargeted import learn_network as learn_network
     from glasswood.learn.comparison import compare as compare
+    from glasswood.learn.concepts.conflict import ConceptConflict as ConceptConflict
+    from glasswood.learn.concepts.pac import pac_error as pac_error
+    from glasswood.learn.concepts.pac import pac_examples as pac_examples
     from glasswood.learn.fuzzy.measures import ambiguity as ambiguity
     from glasswood.learn.fuzzy.measures import classification_ambiguity as classification_ambiguity
     from glasswood.learn.fuzzy.measures import fuzzy_entropy as fuzzy_entropy
@@ -63,8 +67,14 @@ if TYPE_CHECKING:
     from glasswood.learn.summary import summarise as summarise
     from glasswood.models.file import load as load
     from glasswood.models.from_sklearn import from_sklearn as from_sklearn
+    from glasswood.models.networks.bif import read_bif as read_bif
 
 _HOMES = {
+    "learn_network": "learn.bayes.networks.untargeted",
+    "read_bif": "models.networks.bif",
+    "pac_examples": "learn.concepts.pac",
+    "pac_error": "learn.concepts.pac",
+    "ConceptConflict": "learn.concepts.conflict",
     "ForestClassifier": "estimators.ensembles",
     "ForestRegressor": "estimators.ensembles",
     "AdaBoostClassifier": "estimators.ensembles",

@@ -1,6 +1,5 @@
 """The report in headless Chromium."""
 
-import shutil
 from functools import cache
 from pathlib import Path
 
@@ -26,16 +25,6 @@ PLACES = """() => [...document.querySelectorAll(".gw-node, .gw-edge")]
 def page_of(name):
     model, frame = case(name)
     return report(model, frame, include_rows=name == "hostile")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.skip("Chromium is not on PATH: install Debian's chromium package")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

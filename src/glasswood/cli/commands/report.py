@@ -1,7 +1,7 @@
 """`glasswood report`"""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -31,8 +31,11 @@ def report(
 
     from glasswood.learn.procedure.sources import labelled_table
 
-    model, table = load_model(model_path), None
-    if data is not None:
+    model = load_model(model_path)
+    table: Any = None
+    if data is not None and model.family == "clusters":
+        table = reading.read_for(model, data)
+    elif data is not None:
         notes: list[str] = []
         source, weight = reading.read_for(model, data), model.training.roles.get("weight")
         table = Task("Reading").run(labelled_table, source, model.schema, model.used_columns, weight, notes)
