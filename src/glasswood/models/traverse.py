@@ -121,30 +121,60 @@ def _walk(
     return n_blends
 
 
+class Stepper:
+    """Moves rows down the nodes of one tree, or of many."""
+
+    def __init__(
+        self, tests: Tests, first_child: np.ndarray, column: np.ndarray, used: list[int], hops_a_round: float
+    ) -> None:
+        """`first_child` is 0 for a leaf. A round should pass the thresholds between two other tests."""
+        self._tests, self._first_child, self._used = tests, first_child, used
+        self._hops_a_round = int(min(_MOST_HOPS, round(hops_a_round)))
+        # A node without a threshold hops to itself.
+        hops = ~np.isnan(tests.threshold)
+        self._hops = np.empty(len(column), _HOP)
+        self._hops["threshold"] = np.where(hops, tests.threshold, np.inf)
+        self._hops["below"] = np.where(hops, first_child, np.arange(len(column), dtype=np.int32))
+        self._hops["column"] = np.maximum(column, 0)
+
+    @cached_property
+    def hops_among_used(self) -> np.ndarray:
+        """For keys that hold the used columns alone."""
+        if not self._used or len(self._used) == self._used[-1] + 1:
+            return self._hops
+        hops, places = self._hops.copy(), np.zeros(self._used[-1] + 1, np.uint32)
+        places[self._used] = np.arange(len(self._used))
+        hops["column"] = places[hops["column"]]
+        return hops
+
+    def block(self, table: Table, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
+        """The keys of a run of rows, and the hops that read them."""
+        if isinstance(table.keys, np.ndarray) and table.keys.flags.c_contiguous:
+            return table.keys[start:stop], self._hops
+        return table.block(self._used, start, stop), self.hops_among_used
+
+    def walk(self, keys: np.ndarray, hops: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> int:
+        """Replace each of `nodes` with the one where its row ends, and return how many met a BLEND."""
+        # Numba would compile writable and read-only keys apart.
+        keys.flags.writeable = False
+        lanes = np.empty((3, _ROWS_IN_STEP), np.uint64)
+        return _walk(*self._tests, self._first_child, hops, self._hops_a_round, keys, rows, nodes, lanes)
+
+
 class Walker:
     """Sends tables down one tree."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self._tests = Tests.of(tree)
         is_inner, hops = tree.n_children > 0, ~np.isnan(tree.threshold)
-        self._first_child = np.where(is_inner, tree.first_child, 0).astype(np.int32)
-        # A node without a threshold hops to itself.
-        self._hops = np.empty(tree.n_nodes, _HOP)
-        self._hops["threshold"] = np.where(hops, tree.threshold, np.inf)
-        self._hops["below"] = np.where(hops, tree.first_child, np.arange(tree.n_nodes))
-        self._hops["column"] = tree.column * is_inner
         on_thresholds, on_categories = tree.weight[hops].sum(), tree.weight[is_inner & ~hops].sum()
-        self._hops_a_round = int(
-            min(_MOST_HOPS, round(on_thresholds / (on_categories + tree.weight[0] or 1)))
+        self._stepper = Stepper(
+            Tests.of(tree),
+            np.where(is_inner, tree.first_child, 0).astype(np.int32),
+            tree.column,
+            tree.used_columns,
+            on_thresholds / (on_categories + tree.weight[0] or 1),
         )
-
-    @cached_property
-    def _hops_among_used(self) -> np.ndarray:
-        """For keys that hold the used columns alone."""
-        hops = self._hops.copy()
-        hops["column"] = np.searchsorted(self.tree.used_columns, hops["column"])
-        return hops
 
     def arrivals(self, table: Table, n_jobs: int | None = 1) -> Arrivals:
         """Where every row of the table ends."""
@@ -180,9 +210,7 @@ class Walker:
         step = _CELLS_A_BLOCK // max(16, len(used)) + 1
 
         def walk(start: int) -> Result:
-            if isinstance(table.keys, np.ndarray) and table.keys.flags.c_contiguous:
-                return use(start, self._walk_block(table.keys[start : start + step], self._hops))
-            return use(start, self._walk_block(table.block(used, start, start + step), self._hops_among_used))
+            return use(start, self._walk_block(*self._stepper.block(table, start, start + step)))
 
         if table.n_rows <= step:
             return [walk(0)]
@@ -191,19 +219,13 @@ class Walker:
     def ends_from(self, keys: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """Where rows end that start at these nodes, given their used columns. No row may meet a BLEND."""
         nodes = nodes.astype(np.int64)
-        self._walk(keys[:], self._hops_among_used, np.arange(len(keys)), nodes)
+        self._stepper.walk(keys[:], self._stepper.hops_among_used, np.arange(len(keys)), nodes)
         return nodes
-
-    def _walk(self, keys: np.ndarray, hops: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> int:
-        # Numba would compile writable and read-only keys apart.
-        keys.flags.writeable = False
-        lanes = np.empty((3, _ROWS_IN_STEP), np.uint64)
-        return _walk(*self._tests, self._first_child, hops, self._hops_a_round, keys, rows, nodes, lanes)
 
     def _walk_block(self, keys: np.ndarray, hops: np.ndarray) -> Arrivals:
         tree = self.tree
         rows, nodes = np.arange(len(keys)), np.zeros(len(keys), np.int64)
-        if not self._walk(keys, hops, rows, nodes):
+        if not self._stepper.walk(keys, hops, rows, nodes):
             return Arrivals(rows, nodes, None)
         shares, ended = np.ones(len(rows)), []
         while len(rows):
@@ -215,5 +237,5 @@ class Walker:
             rows = np.repeat(rows[~done], n_children)
             shares = np.repeat(shares[~done], n_children) * tree.share_of_siblings[nodes]
             rows, nodes, shares = rows[shares > 0], nodes[shares > 0], shares[shares > 0]
-            self._walk(keys, hops, rows, nodes)
+            self._stepper.walk(keys, hops, rows, nodes)
         return Arrivals(*(np.concatenate(part) for part in zip(*ended, strict=True)))

@@ -5,4 +5,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class EnsembleOptions:
-    pass
+    n_estimators: int | None = None
+    """The number of trees."""
+    max_features: int | float | str | None = None
+    """How many columns each node of a forest draws: a count, a share, "sqrt", "log2", "third" or "all"."""
+    learning_rate: float | None = None
+    """Scales the weight of each of AdaBoost's trees."""

@@ -1,5 +1,6 @@
 """CART (Breiman, Friedman, Olshen and Stone, 1984): binary splits, and cost-complexity pruning."""
 
+from glasswood.data.schema import Target
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
 from glasswood.learn.options import Options, Watcher
@@ -13,18 +14,16 @@ from glasswood.models.tree import Tree
 from glasswood.models.tree_model import TreeModel
 
 
+def criterion_of(target: Target, name: str | None) -> int:
+    allowed = CRITERIA[:2] if target.is_classification else CRITERIA[2:3]
+    if name and name not in allowed:
+        raise OptionError(f"For {target.task} the criterion is {' or '.join(allowed)}, not {name!r}.")
+    return CRITERIA.index(name or allowed[0])
+
+
 def fit(table: Table, options: Options, watcher: Watcher) -> TreeModel:
-    is_classification = table.schema.target.is_classification
-    allowed = CRITERIA[:2] if is_classification else CRITERIA[2:3]
-    criterion = options.criterion or allowed[0]
-    if criterion not in allowed:
-        raise OptionError(
-            f"For {table.schema.target.task} the criterion is {' or '.join(allowed)}, not {criterion!r}."
-        )
-    recipe, weighted = (
-        limited(Recipe(CRITERIA.index(criterion)), options),
-        with_class_weights(table, options.class_weight),
-    )
+    recipe = limited(Recipe(criterion_of(table.schema.target, options.criterion)), options)
+    weighted = with_class_weights(table, options.class_weight)
 
     def grow(rows: Table) -> Tree:
         return grow_tree(presort(rows, options.n_jobs), recipe, options, watcher)

@@ -33,27 +33,37 @@ def grow(
 
     With `on_node`, nodes are grown one at a time and keep the order in which it received them.
     """
-    growth = _Growth(
-        data, recipe._replace(every_column=recipe.every_column or recipe.quinlan or bool(on_node))
-    )
-    if max_leaves is None and not on_node:
-        growth.in_threads(thread_count(n_jobs, len(data.rows.row) * growth.cells_a_row), progress)
-        return whole(growth.outputs)
-    worker, task = Worker(data, growth.recipe), Task.for_root(data.rows, max_leaves)
+    recipe = recipe._replace(every_column=recipe.every_column or recipe.quinlan or bool(on_node))
+    if max_leaves is not None or on_node:
+        return grow_on(Worker(data, recipe), data, max_leaves, progress, on_node)
+    growth = _Growth(data, recipe)
+    growth.in_threads(thread_count(n_jobs, len(data.rows.row) * growth.cells_a_row), progress)
+    return _whole(growth.outputs)
+
+
+def grow_on(
+    worker: Worker,
+    data: Presorted,
+    max_leaves: int | None,
+    progress: Callable[[float], None] = lambda share: None,
+    on_node: OnNode | None = None,
+) -> Output:
+    """The same in this thread alone, with a worker that may go on to other samples of the table."""
+    growth, task = _Growth(data, worker.recipe), Task.for_root(data.rows, max_leaves)
     while len(task.pending):
         output = growth.advance(worker, task, 1 if on_node else growth.budget)
         if on_node and len(output.nodes):
             on_node(output, worker.candidates)
         if max_leaves:
             progress(1 - task.spare_leaves / max_leaves)
-    output = whole(growth.outputs)
+    output = _whole(growth.outputs)
     if max_leaves:
         # The budget may not have reached a node's children.
         output.nodes["n_children"] = np.bincount(output.nodes["parent"][1:], minlength=len(output.nodes))
     return output
 
 
-def whole(calls: Mapping[int, Output]) -> Output:
+def _whole(calls: Mapping[int, Output]) -> Output:
     """The outputs of some calls of the kernel, numbered from 0, as one."""
     if len(calls) == 1:
         return calls[0]

@@ -14,6 +14,7 @@ from glasswood.learn.trees.grower.sorting import sort_column
 from glasswood.learn.trees.grower.state import (
     COLUMN,
     POSITION,
+    RANK_SHIFT,
     Layout,
     Rows,
 )
@@ -26,6 +27,7 @@ MAX_TARGET = 1e100
 _MOST_COUNTED_VALUES = 40
 _ROWS_FOR_EACH_COUNTED_VALUE = 24
 _LISTED_SHARE_OF_FULL_ROWS = 0.7
+_SPARSE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,16 @@ class Presorted:
         _keep_entries(self.rows.entries, position, entries)
         weights = self.rows.weight[rows] if weights is None else weights
         return replace(self, rows=Rows(entries, rows.astype(np.uint32), weights))
+
+    def for_drawn_columns(self) -> Presorted:
+        """Where nodes search a few columns, sorting those afresh beats keeping them all in order."""
+        layout, entries, n_rows = self.layout, self.rows.entries, self.table.n_rows
+        n_cells = n_rows * len(layout.columns)
+        if self.table.is_sparse or (not len(entries) and len(layout.row_bins) < _SPARSE_SHARE * n_cells):
+            return self
+        codes = np.empty((len(layout.columns), n_rows), np.uint32)
+        _write_codes(layout.columns, entries, layout.row_start, layout.row_bins, layout.bin_column, codes)
+        return replace(self, rows=self.rows._replace(entries=np.empty((0, n_rows), np.uint64)), codes=codes)
 
 
 def presort(table: Table, n_jobs: int | None) -> Presorted:
@@ -156,3 +168,25 @@ def _keep_entries(entries: np.ndarray, position: np.ndarray, kept: np.ndarray) -
             moved = np.uint64(position[source[item] & POSITION])
             out[n_kept] = (source[item] & ~POSITION) | moved
             n_kept += np.uint64(moved != POSITION)
+
+
+@kernel
+def _write_codes(
+    columns: np.ndarray,
+    entries: np.ndarray,
+    row_start: np.ndarray,
+    row_bins: np.ndarray,
+    bin_column: np.ndarray,
+    codes: np.ndarray,
+) -> None:
+    for index in range(len(columns)):
+        column = columns[index]
+        for item in range(codes.shape[1]):
+            if column.slot < 0:
+                codes[index, item] = column.common_bin
+            else:
+                entry = entries[column.slot, item]
+                codes[index, entry & POSITION] = min(entry >> RANK_SHIFT, np.uint64(column.n_values))
+    for row in range(codes.shape[1]):
+        for cell in range(row_start[row], row_start[row + 1]):
+            codes[bin_column[row_bins[cell]], row] = row_bins[cell]

@@ -13,7 +13,12 @@ _ERRORS_ALLOWED = 0.5
 
 def collapse_alphas(tree: Tree, is_classification: bool) -> np.ndarray:
     """For each node, the least alpha at which it is a leaf or gone, for each unit of training weight."""
-    losses = training_losses(tree, is_classification) / tree.weight[0]
+    return alphas_for(tree, training_losses(tree, is_classification))
+
+
+def alphas_for(tree: Tree, leaf_losses: np.ndarray) -> np.ndarray:
+    """The same, given the loss of each node were it a leaf."""
+    losses = leaf_losses / tree.weight[0]
     alphas = np.zeros(tree.n_nodes)
     links = np.full((3, tree.n_nodes), -1)
     _weakest_links(tree.first_child, tree.n_children, losses, alphas, np.zeros(tree.n_nodes), *links)
