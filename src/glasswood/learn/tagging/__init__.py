@@ -1,0 +1,1 @@
+"""Learning a tagger, at once or as documents arrive."""

@@ -1,0 +1,138 @@
+"""From tagged texts to a tagger: features, held-out shortlists for the ranker, then the final scorer."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from msgspec import structs
+from scipy.sparse import csr_array
+
+from glasswood.data.corpora.corpus import Subject
+from glasswood.data.hierarchies import links_of
+from glasswood.data.labels import given_labels, learn_labels
+from glasswood.data.origin import Origin
+from glasswood.data.schema import Column, Schema, Target
+from glasswood.errors import DataError
+from glasswood.learn.tagging import documents as corpus
+from glasswood.learn.tagging.documents import Documents
+from glasswood.learn.tagging.folds import held_out_folds
+from glasswood.learn.tagging.linear import fit_linear
+from glasswood.learn.tagging.others import checked_model
+from glasswood.learn.tagging.ranking import fit_ranker, starting_ranker
+from glasswood.learn.tagging.recipes import recipe_for
+from glasswood.learn.tagging.spelling import top_word_spellings
+from glasswood.models.results import Training
+from glasswood.models.tagging.choice import Fallback, checked_choice, fitted_thresholds
+from glasswood.models.tagging.evidence import Shortlists, hits_in, parents_of, shortlists
+from glasswood.models.tagging.model import TagModel
+from glasswood.models.tagging.names import Names
+from glasswood.models.tagging.ranker import probabilities
+from glasswood.models.tagging.record import TrackRecord
+from glasswood.models.tagging.scorers import Scorer, texts_a_batch
+from glasswood.models.tagging.texts import given_texts, prepared
+from glasswood.models.tagging.usage import Usage
+
+_LONGEST_SHORTLIST = 200
+
+
+@dataclass(frozen=True)
+class TagOptions:
+    effort: str = "best"
+    model: str = "linear"
+    threshold: float | None = None
+    top_k: int | None = None
+    precision: float | None = None
+    hierarchy: Any = None
+    fallback: Fallback = "tags"
+    random_state: int = 0
+    n_jobs: int | None = None
+
+    def __post_init__(self) -> None:
+        recipe_for(self.effort)
+        checked_model(self.model)
+        checked_choice(self.threshold, self.top_k, self.precision, self.fallback)
+
+    def changed(self) -> dict[str, Any]:
+        """Those that differ from the defaults and shape the model."""
+        defaults = vars(TagOptions())
+        own = {name: value for name, value in vars(self).items() if name != "n_jobs"}
+        own["hierarchy"] = self.hierarchy if isinstance(self.hierarchy, str | None) else "given"
+        return {name: value for name, value in own.items() if value != defaults[name]}
+
+
+def fit_tagger(
+    data: Any,
+    tag_lists: Any,
+    options: TagOptions,
+    *,
+    vocabulary: Mapping[Any, Subject] | None = None,
+    columns: Sequence[str] = (),
+    progress: Callable[[float], None] = lambda share: None,
+) -> TagModel:
+    """`columns` names the parts of a text, for reading a table later."""
+    notes: list[str] = []
+    texts, origin = given_texts(data), Origin(notes=notes)
+    if not texts:
+        raise DataError("There are no documents to learn from.")
+    target, tags, rows = learn_labels(given_labels(tag_lists, origin), len(texts), None, origin)
+    links = target.links if options.hierarchy is None else links_of(options.hierarchy, target.classes)
+    target = structs.replace(target, name="tags", form="lists", links=links)
+    texts = list(map(prepared, texts if rows is None else [texts[row] for row in rows]))
+    recipe, vocabulary = recipe_for(options.effort), dict(vocabulary or {})
+    names = Names(target.classes, vocabulary)
+    lexicon, documents = corpus.read(texts, tags, names, recipe.lengths)
+    if not len(lexicon):
+        raise DataError("No document holds a word, so there is nothing to learn. Check the text column.")
+    folds = held_out_folds(documents.features, recipe.held_out, options.random_state)
+    size = min(_LONGEST_SHORTLIST, max(recipe.shortlist, int(3 * np.diff(tags.indptr).mean())))
+
+    def fitted(features: csr_array, own: csr_array, turn: int) -> Scorer:
+        def report(share: float) -> None:
+            progress((turn + share) / (len(folds) + 1))
+
+        return fit_linear(features, own, recipe.epochs, options.random_state, options.n_jobs, report)
+
+    lists = []
+    for turn, fold in enumerate(folds):
+        seen = documents.take(np.setdiff1d(np.arange(len(texts)), fold))
+        scorer, usage = fitted(seen.features, seen.tags, turn), Usage.of(seen.tags, seen.mentions)
+        lists += _shortlists(scorer, documents.take(fold), names, usage, target, size)
+        del seen, scorer
+    ranker, record = starting_ranker(tags.shape[1]), TrackRecord()
+    if folds:
+        held, joined = (
+            documents.take(np.concatenate(folds)),
+            Shortlists(*map(np.concatenate, zip(*lists, strict=True))),
+        )
+        hits, has_words = hits_in(joined.tags, held.tags), lexicon.has_words(held.features, held.parts)
+        ranker = fit_ranker(joined, hits, tags.shape[1], recipe.units, recipe.steps, options.random_state)
+        record = TrackRecord.of(
+            probabilities(ranker.log_odds(joined)) * has_words[:, None], hits, held.tags.nnz
+        )
+    scorer = fitted(documents.features, tags, len(folds))
+    return TagModel(
+        schema=Schema(tuple(Column(name, "text") for name in columns or ("text",)), target),
+        training=Training("tag", len(texts), options.changed(), notes=tuple(notes)),
+        thresholds=fitted_thresholds(record, None),
+        lexicon=lexicon,
+        names=names,
+        scorer=scorer,
+        usage=Usage.of(tags, documents.mentions),
+        ranker=ranker,
+        shortlist=size,
+        record=record,
+        vocabulary=vocabulary,
+        spellings=top_word_spellings(scorer, lexicon, texts, documents.features),
+    ).choosing(options.threshold, options.top_k, options.precision, options.fallback)
+
+
+def _shortlists(
+    scorer: Scorer, unseen: Documents, names: Names, usage: Usage, target: Target, size: int
+) -> list[Shortlists]:
+    step, parents = 4 * texts_a_batch(len(target.classes)), parents_of(target)
+    parts = (unseen.take(slice(start, start + step)) for start in range(0, len(unseen), step))
+    return [
+        shortlists(scorer.margins(part.features), part.features, part.parts, names, usage, parents, size)
+        for part in parts
+    ]

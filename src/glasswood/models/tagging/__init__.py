@@ -1,0 +1,1 @@
+"""The tagger: text to features, features to margins, margins to ranked and calibrated suggestions."""
