@@ -19,7 +19,7 @@ from glasswood.errors import DataError, OptionError
 from glasswood.evaluate.held_out import prior_of
 from glasswood.learn.checks.identifiers import set_aside
 from glasswood.learn.options import Options, Splits
-from glasswood.learn.registry import LEARNERS
+from glasswood.learn.registry import LEARNERS, Learner
 from glasswood.learn.trees.common import with_class_weights
 from glasswood.models.results import Finding
 
@@ -29,7 +29,9 @@ class Estimator(BaseEstimator):
 
     _learner: ClassVar[str]
     _task: ClassVar[Literal["classification", "regression"]]
+    _sets_identifiers_aside: ClassVar[bool] = True
     kinds: Any
+    ignore: Any
     n_jobs: int | None
 
     def _keep(self, parameters: dict[str, Any]) -> None:
@@ -44,28 +46,22 @@ class Estimator(BaseEstimator):
         if len(getattr(y, "shape", ())) == 2 and y.shape[1] == 1:
             message = "A column-vector y was passed when a 1d array was expected. Its one column is used."
             warnings.warn(message, DataConversionWarning, stacklevel=2)
-        settings = {name: getattr(self, name) for name in _parameter_names(type(self).__init__)}
         notes: list[str] = []
         table = self._training_table(
             X,
             y,
             task=self._task,
             sample_weight=sample_weight,
-            kinds=settings.pop("kinds"),
-            ignore=settings.pop("ignore") or (),
+            kinds=self.kinds,
+            ignore=self.ignore or (),
             notes=notes,
         )
         self._check_target(table)
-        settings["random_state"] = _seed(settings["random_state"])
-        if not isinstance(settings.get("cv"), Integral | None):
-            settings["cv"] = _splits_of_kept_rows(settings["cv"], X, y)
-        if fraction := settings.pop("min_weight_fraction_leaf", None):
-            total = with_class_weights(table, settings["class_weight"]).row_weights.sum()
-            settings["min_leaf"] = max(settings["min_leaf"] or 0, fraction * total)
-        learner, findings = LEARNERS[self._learner], list[Finding]()
-        if learner.sets_identifiers_aside:
+        learner, options = self._recipe(table, X, y)
+        findings: list[Finding] = []
+        if learner.sets_identifiers_aside and self._sets_identifiers_aside:
             table, findings = set_aside(table, keep=self.kinds or ())
-        model = learner.fit(table, self._options(settings))
+        model = learner.fit(table, options)
         prior = model.training.prior or (() if model.has_rules else tuple(prior_of(table).tolist()))
         self.model_ = model.recording(
             notes=(*notes, *model.training.notes), findings=tuple(findings), prior=prior
@@ -108,6 +104,17 @@ class Estimator(BaseEstimator):
 
     def _training_table(self, X: Any, y: Any, **settings: Any) -> Table:
         return training_table(X, y, **settings)
+
+    def _recipe(self, table: Table, X: Any, y: Any) -> tuple[Learner, Options]:
+        settings = {name: getattr(self, name) for name in _parameter_names(type(self).__init__)}
+        del settings["kinds"], settings["ignore"]
+        settings["random_state"] = _seed(settings["random_state"])
+        if not isinstance(settings.get("cv"), Integral | None):
+            settings["cv"] = _splits_of_kept_rows(settings["cv"], X, y)
+        if fraction := settings.pop("min_weight_fraction_leaf", None):
+            total = with_class_weights(table, settings["class_weight"]).row_weights.sum()
+            settings["min_leaf"] = max(settings["min_leaf"] or 0, fraction * total)
+        return LEARNERS[self._learner], self._options(settings)
 
     def _options(self, settings: dict[str, Any]) -> Options:
         """Override this where a parameter is not a field of `Options` by the same name."""

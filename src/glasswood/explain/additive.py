@@ -76,7 +76,7 @@ class AdditiveExplanation:
 
 
 def explain(model: Model, table: Table, locked: Any = ()) -> AdditiveExplanation:
-    _refuse_locks(locked)
+    refuse_locks(locked)
     parts, exact = _breakdown(model, table)
     values, classes = model.values(table, 1), model.schema.target.classes
     decision = model.decide(values)[0]
@@ -100,7 +100,7 @@ def explain(model: Model, table: Table, locked: Any = ()) -> AdditiveExplanation
 
 def reason_columns(model: Model, table: Table, locked: Any = ()) -> pl.DataFrame:
     """`reason` names the columns that move each answer most; `base` and the contributions sum to it."""
-    _refuse_locks(locked)
+    refuse_locks(locked)
     names = [model.schema.columns[at].name for at in model.used_columns]
     if table.n_rows * len(names) > _MOST_CELLS:
         raise OptionError(
@@ -133,7 +133,7 @@ def _breakdown(model: Model, table: Table) -> tuple[Breakdown, bool]:
     return shapley_values(model, table), False
 
 
-def _refuse_locks(locked: Any) -> None:
+def refuse_locks(locked: Any) -> None:
     if locked:
         raise OptionError(
             "--lock limits a suggested change, which only a tree or rule list gives. Leave it out."

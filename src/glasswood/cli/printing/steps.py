@@ -35,9 +35,9 @@ def print_steps(model: Model, steps: Sequence[Any]) -> None:
     for place, step in enumerate(steps):
         if place:
             say()
-        impurity = f"{_IMPURITIES[step.criterion]} {_figure(step.impurity)}"
+        impurity = f"{_IMPURITIES[step.criterion]} {figure(step.impurity)}"
         ending = " A leaf." if step.winner is None else ""
-        paragraph(f"{_path_text(schema, step)}: {_rows_text(schema, step)}; {impurity}.{ending}")
+        paragraph(f"{path_text(schema, step)}: {_rows_text(schema, step)}; {impurity}.{ending}")
         if step.candidates:
             header = ["  column", "gain", "split info", "gain ratio", ""]
             rows = [header, *(_candidate_cells(schema, step, one) for one in step.candidates)]
@@ -54,13 +54,13 @@ def steps_as_data(model: Model, steps: Sequence[Any]) -> list[dict[str, Any]]:
         return fuzzy_steps_as_data(schema, steps)
     return [
         {
-            "path": _path_text(schema, step),
+            "path": path_text(schema, step),
             "stats": step.stats.tolist(),
             "criterion": step.criterion,
             "impurity": float(step.impurity),
             "candidates": [
                 {
-                    "test": _test_text(schema, one),
+                    "test": test_text(schema, one),
                     "gain": float(one.gain),
                     "split_info": float(one.split_info),
                 }
@@ -72,7 +72,7 @@ def steps_as_data(model: Model, steps: Sequence[Any]) -> list[dict[str, Any]]:
     ]
 
 
-def _path_text(schema: Schema, step: Step) -> str:
+def path_text(schema: Schema, step: Step) -> str:
     return conditions_text(schema, merged(step.path), 8) if step.path else "All rows"
 
 
@@ -84,7 +84,7 @@ def _rows_text(schema: Schema, step: Step) -> str:
     return f"{rows_text(step.stats.sum())} ({counts})" if counts else "no rows"
 
 
-def _test_text(schema: Schema, candidate: Candidate) -> str:
+def test_text(schema: Schema, candidate: Candidate) -> str:
     column, threshold = schema.columns[candidate.column], candidate.threshold
     if threshold is None:
         return visible(column.name)
@@ -93,7 +93,7 @@ def _test_text(schema: Schema, candidate: Candidate) -> str:
 
 
 def _candidate_cells(schema: Schema, step: Step, candidate: Candidate) -> list[str]:
-    ratio = _figure(candidate.gain / candidate.split_info) if candidate.split_info > 0 else "–"
+    ratio = figure(candidate.gain / candidate.split_info) if candidate.split_info > 0 else "–"
     reason = "chosen"
     if step.by_ratio:
         reason = "best ratio among gains of at least the average"
@@ -103,15 +103,15 @@ def _candidate_cells(schema: Schema, step: Step, candidate: Candidate) -> list[s
         reason = "chosen by the search, not by its own gain"
     mark = f"← {reason}" if candidate.column == step.winner else ""
     return [
-        f"  {_test_text(schema, candidate)}",
-        _figure(candidate.gain),
-        _figure(candidate.split_info),
+        f"  {test_text(schema, candidate)}",
+        figure(candidate.gain),
+        figure(candidate.split_info),
         ratio,
         mark,
     ]
 
 
-def _figure(number: float) -> str:
+def figure(number: float) -> str:
     return (
         f"{abs(number) if abs(number) < 5e-5 else number:.4f}" if abs(number) < 1000 else rough_number(number)
     )
