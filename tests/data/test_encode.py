@@ -200,7 +200,7 @@ def test_an_array_may_still_hold_an_ignored_column():
         (np.ones((0, 3)), [], r"0 sample\(s\)"),
         (np.eye(2), None, "requires y to be passed"),
         (np.eye(2), [0], "inconsistent numbers of samples"),
-        (np.eye(2), np.eye(2), "y should be a 1d array"),
+        (np.eye(2), np.ones((2, 2, 2)), "y should be a 1d array"),
         ([[1, 2], [3]], [0, 1], "differ in length"),
         (np.array([[{"a": 1}], [1]], object), [0, 1], "argument must be a string.* number"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), [0], "named 'a'"),

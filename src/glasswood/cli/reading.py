@@ -29,7 +29,13 @@ class Reading:
     ] = None
     task: Annotated[
         str | None,
-        _flag("--task", metavar="TASK", help="classification or regression, for a numeric target."),
+        _flag("--task", metavar="TASK", help="classification, regression or multilabel."),
+    ] = None
+    label_separator: Annotated[
+        str | None, _flag(metavar="CHAR", help="What stands between labels in the target. Default: | ; or ,")
+    ] = None
+    label_list: Annotated[
+        str | None, _flag(metavar="FILE", help="Mulan's XML, if it is not beside the ARFF file.")
     ] = None
     encoding: Annotated[str | None, _flag(metavar="NAME", help="Such as utf-8 or cp1252.")] = None
     separator: Annotated[str | None, _flag(metavar="CHAR", help="One character, or tab.")] = None

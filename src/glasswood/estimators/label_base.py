@@ -1,8 +1,10 @@
 """What the multi-label estimators share."""
 
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from msgspec import structs
 from scipy.sparse import issparse
 from sklearn.base import ClassifierMixin, MultiOutputMixin
 from sklearn.utils import Tags
@@ -11,13 +13,16 @@ from glasswood.data.adapters import is_instance
 from glasswood.data.encode import encode
 from glasswood.data.hierarchies import with_hierarchy
 from glasswood.data.labels import given_labels
+from glasswood.data.labels.given import widened
 from glasswood.data.origin import Origin
-from glasswood.data.schema import Label
+from glasswood.data.schema import Label, Schema
 from glasswood.data.table import Table
 from glasswood.estimators.base import Estimator
-from glasswood.evaluate.multilabel.metrics import micro_f1, widened
+from glasswood.evaluate.multilabel.metrics import micro_f1
+from glasswood.evaluate.scoring import evaluate
 from glasswood.learn.options import Options
 from glasswood.models.multilabel.base import Ranked
+from glasswood.models.results import Evaluation
 
 
 class LabelEstimator(MultiOutputMixin, ClassifierMixin, Estimator):
@@ -56,10 +61,23 @@ class LabelEstimator(MultiOutputMixin, ClassifierMixin, Estimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Micro F1, which is what the thresholds are fitted for."""
+        table = self._labelled(X, y, sample_weight)
+        chosen = self._fitted().decisions(table, self.n_jobs)
+        return micro_f1(table.label_sets, widened(chosen, table.label_sets.shape[1]), table.weights)
+
+    def evaluate(self, X: Any, y: Any, sample_weight: Any = None) -> Evaluation:
+        """Every measure, each beside its baseline."""
+        return evaluate(self._fitted(), self._labelled(X, y, sample_weight))
+
+    def _labelled(self, X: Any, y: Any, sample_weight: Any) -> Table:
+        """The model reads X, since a member from scikit-learn takes it as it is."""
         model = self._fitted()
-        table = encode(X, model.schema, y=y, columns=model.used_columns, sample_weight=sample_weight)
-        truth = table.label_sets
-        return micro_f1(truth, widened(model.decisions(table, self.n_jobs), truth.shape[1]), table.weights)
+        rows = model.encode(X)
+        alone = Schema((), model.schema.target)
+        known = encode(np.empty((rows.n_rows, 0)), alone, y=y, sample_weight=sample_weight)
+        rows = rows if known.source_rows is None else rows.take(known.source_rows)
+        schema = structs.replace(rows.schema, target=known.schema.target)
+        return replace(rows, schema=schema, labels=known.labels, weights=known.weights)
 
     def _training_table(self, X: Any, y: Any, **settings: Any) -> Table:
         return with_hierarchy(super()._training_table(X, y, **settings), self.hierarchy)

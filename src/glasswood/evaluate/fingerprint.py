@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from glasswood.data.labels.given import set_hashes
 from glasswood.data.table import Table
 from glasswood.models.model import Model
 
@@ -21,8 +22,10 @@ def mix_into(hashes: np.ndarray, keys: np.ndarray) -> None:
 
 def fingerprint(model: Model, table: Table) -> str:
     """The same for any order of the rows. It covers the target and a few columns that the model uses."""
-    hashes = np.full(table.n_rows, _MIXER)
-    for keys in (table.targets, *map(table.column, model.used_columns[:_COLUMNS_CHECKED])):
+    table, hashes = model.encode(table), np.full(table.n_rows, _MIXER)
+    # 52 bits of each set's hash are exact as a float.
+    targets = table.targets if table.labels is None else set_hashes(table.labels) >> np.uint64(12)
+    for keys in (targets, *map(table.column, model.used_columns[:_COLUMNS_CHECKED])):
         mix_into(hashes, keys)
     return f"{int(hashes.sum()) >> 32:08x}"
 

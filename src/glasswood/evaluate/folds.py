@@ -13,10 +13,10 @@ Splits = list[tuple[np.ndarray, np.ndarray]]
 def stratified_folds(table: Table, n_folds: int, seed: int) -> Splits:
     """Training and held-out positions. Rows are dealt in order of target, so each fold sees its range."""
     if table.labels is not None:
-        return _splits(_sharing_out_labels(table, np.full(n_folds, 1 / n_folds), seed), n_folds)
+        return splits_of(_sharing_out_labels(table, np.full(n_folds, 1 / n_folds), seed), n_folds)
     fold_of = np.empty(table.n_rows, np.int32)
     fold_of[_in_target_order(table, seed)] = np.arange(table.n_rows) % n_folds
-    return _splits(fold_of, n_folds)
+    return splits_of(fold_of, n_folds)
 
 
 def inner_folds(table: Table, n_folds: int, seed: int) -> Splits:
@@ -37,7 +37,7 @@ def group_folds(groups: np.ndarray, classes: np.ndarray, n_folds: int, seed: int
     turn = np.arange(len(sizes)) % (2 * n_folds)
     fold_of = np.empty(len(sizes), np.int32)
     fold_of[dealt] = np.minimum(turn, 2 * n_folds - 1 - turn)
-    return _splits(fold_of[group_of], n_folds)
+    return splits_of(fold_of[group_of], n_folds)
 
 
 def time_folds(times: np.ndarray, n_folds: int) -> Splits:
@@ -143,7 +143,7 @@ def _sharing_out_labels(table: Table, shares: np.ndarray, seed: int) -> np.ndarr
     return stratify(table.label_sets, shares, seed)
 
 
-def _splits(fold_of: np.ndarray, n_folds: int) -> Splits:
+def splits_of(fold_of: np.ndarray, n_folds: int) -> Splits:
     return [(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in range(n_folds)]
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glasswood.data.table import Table
+from glasswood.errors import OptionError
 from glasswood.evaluate.folds import Splits
 from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.model import Model
@@ -31,7 +32,7 @@ class HeldOut:
 
     @staticmethod
     def of(model: Model, table: Table, prior: np.ndarray, n_jobs: int | None = None) -> HeldOut:
-        values = model.values(table, n_jobs)
+        values = model.values(model.encode(table), n_jobs)
         priors = np.broadcast_to(prior, values.shape)
         return HeldOut(table.positions, table.targets, table.row_weights, values, priors)
 
@@ -43,8 +44,10 @@ class HeldOut:
 
 
 def prior_of(table: Table) -> np.ndarray:
-    """Each class's share of the rows' weight, or their mean alone."""
+    """Each class's or label's share of the rows' weight, or their mean alone."""
     shares = table.row_weights / table.row_weights.sum()
+    if table.labels is not None:
+        return np.minimum(shares @ table.labels, 1.0)
     if table.schema.target.is_classification:
         return np.bincount(table.targets, shares, len(table.schema.target.classes))
     return np.array([np.sum(shares * table.targets)])
@@ -54,13 +57,20 @@ def training_prior(model: Model) -> np.ndarray:
     """`prior_of` the model's training table, as far as the model remembers it."""
     if model.training.prior:
         return np.array(model.training.prior)
+    target = model.schema.target
+    if target.is_multilabel and isinstance(model, TreeModel):
+        return model.tree.stats[0] / model.tree.weight[0]
+    if not model.has_rules:
+        raise OptionError(
+            "This model does not record its training rows, so it has no baseline. Train it again."
+        )
     parts = (
         [(model.tree.stats[0], model.tree.weight[0])]
         if isinstance(model, TreeModel | FuzzyModel)
         else [(rule.stats, rule.weight) for rule in model.rules()]
     )
     stats, weights = (np.array(part) for part in zip(*parts, strict=True))
-    if model.schema.target.is_classification:
+    if target.is_classification:
         return stats.sum(axis=0) / stats.sum()
     return np.array([np.average(stats[:, MEAN], weights=weights)])
 

@@ -1,6 +1,7 @@
 """How far a mean over rows could move by chance, given their weights and any clusters among them."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
 
@@ -24,9 +25,13 @@ class Sample:
     def mean(self, values: np.ndarray) -> float:
         return float(np.average(values, weights=self._weights))
 
-    def exceeds_noise(self, leads: np.ndarray) -> bool:
-        """Whether paired differences are positive at the two-sided 5% level: for hits, McNemar's test."""
-        return self.mean(leads) > Z_95 * math.sqrt(self._spread(leads))
+    def exceeds_noise(self, leads: np.ndarray, rivals: int = 1) -> bool:
+        """Whether paired differences are positive at the two-sided 5% level: for hits, McNemar's test.
+
+        Where the leader was picked as the best against so many rivals, the level is divided among them.
+        """
+        bound = Z_95 if rivals == 1 else -NormalDist().inv_cdf(0.025 / rivals)
+        return self.mean(leads) > bound * math.sqrt(self._spread(leads))
 
     def bounded_interval(self, values: np.ndarray, least: float, most: float) -> tuple[float, float]:
         """Wilson's interval, for the number of rows that would give the observed variance."""

@@ -28,6 +28,10 @@ def evaluate(
         raise DataError(f"No row has a value for {model.schema.target.name!r}, so there is nothing to score.")
     if independent is None:
         independent = not is_training_table(model, table)
+    if model.schema.target.is_multilabel:
+        from glasswood.evaluate.multilabel.scoring import evaluate_labels
+
+        return evaluate_labels(model, table, training_prior(model), method, independent=independent)
     return summarise(model, HeldOut.of(model, table, training_prior(model)), method, independent=independent)
 
 

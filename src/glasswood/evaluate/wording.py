@@ -5,16 +5,23 @@ import math
 from glasswood.evaluate.held_out import training_prior
 from glasswood.models.model import Model
 from glasswood.models.results import Evaluation, Metric, Score, Stability
-from glasswood.models.wording import count_text, label_text, percent, rough_number, visible
+from glasswood.models.wording import count_text, label_text, listing, percent, rough_number, visible
 
-METRIC_NAMES: dict[Metric, str] = {"accuracy": "Accuracy", "cost": "Cost per row", "rmse": "RMSE"}
+METRIC_NAMES: dict[Metric, str] = {
+    "accuracy": "Accuracy",
+    "cost": "Cost per row",
+    "rmse": "RMSE",
+    "micro_f1": "Micro F1",
+}
+SHARES = ("accuracy", "micro_f1")
+"""The metrics that are percentages, and better when higher."""
 
 NOT_INDEPENDENT = "This score is not independent: these rows shaped the model, so expect worse on new rows."
 
 
 def figure_text(metric: Metric, value: float, like: float | None = None) -> str:
     """A score to about four digits, or to as many decimals as the score `like` has."""
-    if metric == "accuracy":
+    if metric in SHARES:
         return percent(value, 1)
     size = abs(value if like is None else like)
     if not 0.001 <= size < 1e15:
@@ -33,6 +40,11 @@ def baseline_text(model: Model, metric: Metric) -> str:
     if metric == "rmse":
         return "always predicting the mean"
     prior = training_prior(model)
+    if metric == "micro_f1":
+        from glasswood.evaluate.multilabel.baseline import best_for_f1
+
+        labels = [label_text(model.schema.target.classes[at]) for at in best_for_f1(prior)]
+        return f"always predicting {listing(labels, 'and', 3)}"
     position = model.decide(prior[None])[0] if metric == "cost" else prior.argmax()
     return f"always predicting {label_text(model.schema.target.classes[position])}"
 
@@ -50,7 +62,7 @@ def verdict_sentence(score: Score) -> str:
     """Whether the model beats the baseline, said plainly."""
     if score.beats_baseline:
         return "The model beats the baseline."
-    lead = (score.value - score.baseline) * (1 if score.metric == "accuracy" else -1)
+    lead = (score.value - score.baseline) * (1 if score.metric in SHARES else -1)
     if lead > 1e-9 * abs(score.baseline):
         return "The model does not beat the baseline: its lead is small enough to be chance."
     return "The model does not beat the baseline: a constant guess does at least as well."
@@ -67,6 +79,11 @@ def caveats(evaluation: Evaluation) -> list[str]:
     if evaluation.unseen:
         unseen = count_text(sum(evaluation.unseen))
         sentences.append(f"Rows of a class that training never saw ({unseen}) count as wrong.")
+    if evaluation.unseen_labels:
+        uses = count_text(evaluation.unseen_labels)
+        sentences.append(f"Uses of a label that training never saw ({uses}) count as missed.")
+    if evaluation.n_ranked:
+        sentences.append(f"nDCG, ranking loss and coverage are from {evaluation.n_ranked:,} of the rows.")
     return sentences
 
 

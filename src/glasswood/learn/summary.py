@@ -50,9 +50,9 @@ def summarise(model: Any, data: Any, max_leaves: int | None = None) -> Summary:
     import os
 
     from glasswood.data.read import read_source
-    from glasswood.learn.procedure import _model_of
+    from glasswood.learn.procedure import model_of
 
-    model = _model_of(model)
+    model = model_of(model)
     if isinstance(data, str | os.PathLike):
         data = read_source(data).encode(model.schema, columns=model.used_columns)
     return summary_of(model, model.encode(data), max_leaves)

@@ -4,7 +4,9 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-Metric = Literal["accuracy", "cost", "rmse"]
+from glasswood.data.schema import Label
+
+Metric = Literal["accuracy", "cost", "rmse", "micro_f1"]
 
 
 class Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -44,6 +46,47 @@ class ClassCurves(Record, frozen=True):
     calibration: tuple[Bin, ...]
 
 
+class Measure(Record, frozen=True):
+    """One figure of a multi-label model, and the best constant guess's."""
+
+    value: float
+    baseline: float
+
+
+class LabelCounts(Record, frozen=True):
+    """The weight of the rows that carry a label, that were given it, and both."""
+
+    label: Label
+    support: float
+    predicted: float
+    hits: float
+
+
+class LabelLink(Record, frozen=True):
+    first: Label
+    second: Label
+    phi: float
+    """The two labels' correlation."""
+    together: float
+    expected: float
+    """The share of the rows that carry both, and that would by chance."""
+
+
+class LabelFacts(Record, frozen=True):
+    """How the labels occur in the training rows."""
+
+    cardinality: float
+    """The mean number to a row."""
+    n_sets: int
+    n_unlabelled: int
+    n_dependent: int
+    """Pairs that are linked beyond chance. `links` has the most telling of each sign."""
+    links: tuple[LabelLink, ...] = ()
+    commonest: tuple[Label, ...] = ()
+    correlations: tuple[tuple[float, ...], ...] = ()
+    """Of each pair among `commonest`."""
+
+
 class Evaluation(Record, frozen=True):
     """How a model, or the procedure that made it, did on some rows."""
 
@@ -51,7 +94,7 @@ class Evaluation(Record, frozen=True):
     """In words, such as "5-fold cross-validation"."""
     n_rows: int
     scores: tuple[Score, ...]
-    """The headline score first: cost where there are costs, else accuracy or RMSE."""
+    """The headline score first: cost where there are costs, else accuracy, RMSE or micro F1."""
     independent: bool = True
     """False when the scored rows helped to shape the model, as after an edit."""
     confusion: tuple[tuple[float, ...], ...] = ()
@@ -62,6 +105,12 @@ class Evaluation(Record, frozen=True):
     r2: float | None = None
     mae: float | None = None
     residual_bins: tuple[Bin, ...] = ()
+    measures: dict[str, Measure] = {}
+    labels: tuple[LabelCounts, ...] = ()
+    unseen_labels: float | None = None
+    """The uses of labels that training never saw."""
+    n_ranked: int | None = None
+    """The rows that nDCG, ranking loss and coverage are from, if not all."""
 
 
 class SizePoint(Record, frozen=True):
@@ -126,8 +175,9 @@ class Training(Record, frozen=True):
     edits: tuple[str, ...] = ()
     scales: tuple[Scale, ...] = ()
     prior: tuple[float, ...] = ()
-    """Each class's share of the training rows before any class weights, or their mean: the baseline."""
+    """The baseline: each class's or label's share of the rows before class weights, or their mean."""
     roles: dict[Literal["weight", "group", "time"], str] = {}
     """The columns that weighted the rows or shaped the folds."""
+    label_facts: LabelFacts | None = None
     fingerprint: str | None = None
     """A checksum that recognises the training table, so that a score on it is marked as not independent."""

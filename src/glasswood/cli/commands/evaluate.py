@@ -6,6 +6,7 @@ import typer
 
 from glasswood.cli import terminal
 from glasswood.cli.flags import AsJson, DataPath, ModelPath
+from glasswood.cli.labels import Threshold, TopK, choosing_labels
 from glasswood.cli.progress import Task
 from glasswood.cli.reading import Reading, load_model, print_notes
 
@@ -19,6 +20,8 @@ def evaluate(
     weight: Annotated[
         str | None, typer.Option(metavar="COL", help="A column of row weights. Default: as in training.")
     ] = None,
+    threshold: Threshold = None,
+    top_k: TopK = None,
     as_json: AsJson = False,
 ) -> None:
     """Score a model on rows whose answers are known."""
@@ -26,7 +29,7 @@ def evaluate(
     from glasswood.cli.printing.scores import print_evaluation
     from glasswood.learn.procedure.sources import score_on
 
-    model = load_model(model_path)
+    model = choosing_labels(load_model(model_path), threshold, top_k)
     notes: list[str] = []
     evaluation = Task("Scoring").run(score_on, model, reading.read_for(model, data), weight, notes)
     print_notes(notes)

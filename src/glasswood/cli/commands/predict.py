@@ -1,12 +1,13 @@
 """`glasswood predict`"""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from glasswood.cli import terminal
 from glasswood.cli.flags import DataPath, Locked, ModelPath, output_flag
+from glasswood.cli.labels import Threshold, TopK, choosing_labels, label_flag
 from glasswood.cli.outputs import STANDARD_STREAM, check_outputs
 from glasswood.cli.progress import Task
 from glasswood.cli.reading import Reading, load_model, print_notes
@@ -16,9 +17,10 @@ if TYPE_CHECKING:
     import polars as pl
 
     from glasswood.data.read import Source
-    from glasswood.models.model import Model
 
 EXAMPLES = ("credit.json applicants.xlsx -o decisions.csv", "credit.json applicants.csv --reasons --lock age")
+
+_MOST_SPARSE_CELLS_WRITTEN = 50_000_000
 
 
 def predict(
@@ -30,8 +32,13 @@ def predict(
     ] = None,
     reasons: Annotated[bool, typer.Option("--reasons", help="Add columns that explain each row.")] = False,
     lock: Locked = None,
+    threshold: Threshold = None,
+    top_k: TopK = None,
+    groups: Annotated[
+        bool, label_flag("--groups", help="Add the parents that are not labels themselves.")
+    ] = False,
 ) -> None:
-    """Add `prediction`, and `p_<class>` for each class, to every row."""
+    """Add `prediction`, and `p_<class>` for each class or label, to every row."""
     check_outputs([output], [model_path, data], streams=True)
     if lock and not reasons:
         raise OptionError("--lock limits the changes that reasons suggest, so it needs --reasons.")
@@ -40,26 +47,35 @@ def predict(
     from glasswood.data.write import check_output, write_table
 
     check_output(output)
-    model = load_model(model_path)
+    model = choosing_labels(load_model(model_path), threshold, top_k, groups)
     source = reading.read_for(model, data)
-    frame = Task("Predicting").run(_with_answers, model, source, (lock or []) if reasons else None)
+    frame = Task("Predicting").run(_with_answers, model, source, (lock or []) if reasons else None, groups)
     with terminal.writing_to(sys.stdout):
         write_table(frame, output)
     if output not in (None, STANDARD_STREAM):
         terminal.remark(f"Wrote {counted(frame.height, 'row')} to {output}.")
 
 
-def _with_answers(model: "Model", source: "Source", locked: list[str] | None) -> "pl.DataFrame":
+def _with_answers(model: Any, source: "Source", locked: list[str] | None, groups: bool) -> "pl.DataFrame":
     """The input's cells as they were, then the answers. `locked` is None for no reasons."""
     notes: list[str] = []
     table = source.encode(model.schema, columns=model.used_columns, notes=notes)
     print_notes(notes)
-    added = model.answer_columns(table)
+    added = model.answer_columns(table, **({"groups": True} if groups else {}))
     if locked is not None:
         from glasswood.explain import reason_columns
 
         added += reason_columns(model, table, locked).get_columns()
-    return source.frame.hstack(_apart_from(source.frame.columns, added))
+    own = _own_columns(source)
+    added = _apart_from(own.columns, added)
+    return own.hstack(added) if own.width else type(own)(added)
+
+
+def _own_columns(source: "Source") -> "pl.DataFrame":
+    if source.sheet.sparse is None or source.n_rows * len(source.columns) <= _MOST_SPARSE_CELLS_WRITTEN:
+        return source.frame
+    terminal.remark("The sparse columns are too many to write out in full, and are left out of the output.")
+    return source.sheet.frame
 
 
 def _apart_from(taken: list[str], added: list["pl.Series"]) -> list["pl.Series"]:

@@ -26,16 +26,23 @@ def train(
     data: DataPath,
     learning: Learning,
     reading: Reading,
-    target: Annotated[str, typer.Option(metavar="COL", help="The column to predict.", show_default=False)],
+    target: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COL",
+            help="The column to predict. For several labels, repeat it or give a pattern: 'tag_*'.",
+        ),
+    ] = None,
     learner: Annotated[
-        str,
+        str | None,
         typer.Option(
             "--model",
             metavar="NAME",
             help="tree, id3, c45, cart, fuzzy, fuzzy-id3, min-ambiguity, ml-tree, ml-forest, forest, "
-            "adaboost, stack, naive-bayes, bayes-net, linear, svm, mlp, version-space or current-best.",
+            "adaboost, stack, naive-bayes, bayes-net, linear, svm, mlp, version-space or current-best. "
+            "Default: tree, or ml-tree for several labels.",
         ),
-    ] = "tree",
+    ] = None,
     output: Annotated[str | None, output_flag("Save the model as JSON.")] = None,
     report: Annotated[str | None, typer.Option(metavar="FILE", help="Write an HTML report.")] = None,
     include_rows: IncludeRows = False,
@@ -58,9 +65,13 @@ def train(
 ) -> None:
     """Learn a tree from a table, check the data, and score the result honestly."""
     share = None if test is None else _share(test)
-    check_outputs([output, report], [data, learning.terms, test if share is None else None])
+    check_outputs(
+        [output, report],
+        [data, learning.terms, learning.hierarchy, reading.label_list, test if share is None else None],
+    )
 
     from glasswood.cli.printing.data import print_data, print_findings
+    from glasswood.cli.printing.labels import print_label_facts
     from glasswood.cli.printing.models import model_as_data, print_model, print_results
     from glasswood.cli.printing.steps import print_steps, steps_as_data
     from glasswood.learn.options import Watcher
@@ -68,10 +79,23 @@ def train(
     from glasswood.learn.procedure.planning import Columns, Scoring, plan
 
     task: Any = reading.task
-    columns = Columns(target, task, reading.kinds, reading.ignore or (), weight, group, time)
+    columns = Columns(
+        target[0] if target and len(target) == 1 else target,
+        task,
+        reading.kinds,
+        reading.ignore or (),
+        weight,
+        group,
+        time,
+        reading.label_separator,
+        reading.label_list,
+        learning.hierarchy,
+    )
     scoring = Scoring(folds, reading.read(test) if test is not None and share is None else share)
     source = reading.read(data)
-    planned = Task("Checking").run(plan, source, columns, learner, scoring, learning.seed)
+    planned = Task("Checking").run(
+        plan, source, columns, learner, scoring, learning.seed, learning.multilabel
+    )
     options = learning.options(planned.table.schema)
     planned.learner.check(planned.table, options)
     if not as_json:
@@ -96,11 +120,18 @@ def train(
             terminal.heading("Score")
             terminal.paragraph(planned.trial.obstacle)
         print_results(model)
-        print_findings("Checks on the classes", model.training.findings[len(planned.findings) :])
+        print_label_facts(model)
+        print_findings(
+            f"Checks on the {'classes' if planned.table.labels is None else 'labels'}",
+            model.training.findings[len(planned.findings) :],
+        )
     save_model(model, output)
     if report is not None:
         deliver(
-            Task("Drawing the report").run(model.report, planned.whole, include_rows=include_rows), report
+            Task("Drawing the report").run(
+                model.report, model.encode(planned.whole), include_rows=include_rows
+            ),
+            report,
         )
 
 

@@ -53,13 +53,15 @@ def print_findings(title: str, findings: Sequence[Finding]) -> None:
 
 def _target_text(table: Table) -> str:
     target, prior = table.schema.target, prior_of(table)
-    if not target.is_classification:
+    if target.task == "regression":
         low, high, mean = (
             rough_number(float(one)) for one in (table.targets.min(), table.targets.max(), prior[0])
         )
         return f"{target.name}, a number from {low} to {high} with mean {mean}"
     commonest_first = (-prior).argsort(kind="stable")
     shares = [f"{label_text(target.classes[at])} ({percent(prior[at])})" for at in commonest_first]
+    if target.is_multilabel:
+        return f"any of {counted(len(shares), 'label')}: {listing(shares, 'and', _MOST_CLASSES_NAMED)}"
     return f"{target.name}: {listing(shares, 'or', _MOST_CLASSES_NAMED)}"
 
 

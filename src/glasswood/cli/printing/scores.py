@@ -1,5 +1,6 @@
 """Scores, with their confusion matrix and the curve of score against size."""
 
+from glasswood.cli.printing.labels import print_measures
 from glasswood.cli.terminal import grid, heading, paragraph, say
 from glasswood.evaluate import wording
 from glasswood.evaluate.classes import ClassFigures, class_figures
@@ -13,7 +14,7 @@ _MOST_MISTAKES_NAMED = 5
 _WIDEST_MATRIX = 60
 _MOST_SIZES = 12
 _BAR = 24
-_HEADERS = {"accuracy": "accuracy", "cost": "cost", "rmse": "RMSE"}
+_HEADERS = {"accuracy": "accuracy", "cost": "cost", "rmse": "RMSE", "micro_f1": "micro F1"}
 
 
 def print_scores(model: Model, evaluation: Evaluation, *, first: bool = False) -> None:
@@ -36,6 +37,8 @@ def print_scores(model: Model, evaluation: Evaluation, *, first: bool = False) -
 def print_evaluation(model: Model, evaluation: Evaluation, *, first: bool = False) -> None:
     """The scores, and how each class fared."""
     print_scores(model, evaluation, first=first)
+    if evaluation.measures:
+        print_measures(evaluation)
     if evaluation.confusion:
         names = [label_text(label) for label in model.schema.target.classes]
         say()
@@ -57,7 +60,7 @@ def print_size_curve(curve: SizeCurve, n_leaves: int | None) -> None:
     if len(curve.points) < 2:
         return
     chosen = None if n_leaves is None else min(curve.points, key=lambda point: abs(point.leaves - n_leaves))
-    sign = 1 if curve.metric == "accuracy" else -1
+    sign = 1 if curve.metric in wording.SHARES else -1
     best = max(curve.points, key=lambda point: sign * point.value)
     points = _thinned(curve.points, [best] if chosen is None else [best, chosen])
     worst = sign * min(sign * point.value for point in points)

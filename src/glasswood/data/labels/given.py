@@ -49,3 +49,24 @@ def with_columns_at(matrix: csr_array, places: np.ndarray, width: int) -> csr_ar
     moved = places[matrix.indices]
     kept = moved >= 0
     return label_matrix(entry_rows(matrix)[kept], moved[kept], (matrix.shape[0], width))
+
+
+def set_hashes(matrix: csr_array) -> np.ndarray:
+    """A 64-bit word for each row: the sum of a random one for each of its labels."""
+    words = np.random.PCG64(0).random_raw(matrix.shape[1])
+    sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(words[matrix.indices])])
+    return np.diff(sums[matrix.indptr])
+
+
+def distinct_sets(matrix: csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """The first row with each distinct set, in order, and the position among those of each row's set."""
+    _, firsts, places = np.unique(set_hashes(matrix), return_index=True, return_inverse=True)
+    order = np.argsort(firsts)
+    return firsts[order], np.argsort(order)[places]
+
+
+def widened(sets: csr_array, n_labels: int) -> csr_array:
+    """The same sets, with empty columns up to so many."""
+    from scipy.sparse import csr_array
+
+    return csr_array((sets.data, sets.indices, sets.indptr), shape=(sets.shape[0], n_labels))

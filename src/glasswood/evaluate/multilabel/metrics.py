@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn import metrics
 
+from glasswood.data.labels.given import widened
 from glasswood.models.multilabel.hierarchy import Hierarchy
 
 
@@ -65,11 +66,6 @@ def ndcg_at(truth: csr_array, ranked: np.ndarray, k: int, weights: np.ndarray | 
     discounts = 1 / np.log2(np.arange(k) + 2)
     ideal = np.cumsum(discounts)[np.clip(np.diff(truth.indptr), 1, k) - 1]
     return float(np.average(hits @ discounts[: hits.shape[1]] / ideal, weights=weights))
-
-
-def widened(sets: csr_array, n_labels: int) -> csr_array:
-    """The same sets, with empty columns up to so many."""
-    return csr_array((sets.data, sets.indices, sets.indptr), shape=(sets.shape[0], n_labels))
 
 
 def _hits(truth: csr_array, ranked: np.ndarray) -> np.ndarray:

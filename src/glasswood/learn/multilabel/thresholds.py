@@ -21,8 +21,8 @@ _SMOOTHING = _REACH / _REACH.sum(axis=0)
 _NEARLY_BEST = 0.98
 _LEAST_ROWS_FOR_OWN_THRESHOLD = 10
 _FOLDS = 3
-_ENOUGH_HELD_OUT = 1500
-"""Rows. More folds are not fitted once so many have been scored."""
+_ENOUGH_HELD_OUT = 1000
+"""Uses of labels. No more folds are fitted once so many have been scored."""
 
 
 class ScoreTally:
@@ -113,7 +113,7 @@ def held_out_thresholds(
     for training_rows, held_rows in inner_folds(table, _FOLDS, seed) if table.n_rows >= 2 * _FOLDS else ():
         for part, scores in fit(table.take(training_rows)).batches(table.take(held_rows), n_jobs):
             tally.add(scores, part.label_sets, part.weights)
-        n_scored += len(held_rows)
+            n_scored += part.label_sets.nnz
         if n_scored >= _ENOUGH_HELD_OUT and not per_label:
             break
     return tally.fitted("held-out")[0]

@@ -13,10 +13,10 @@ class MultiLabelOptions:
     """Predict so many of each row's best labels, in place of a threshold."""
     min_set: float | None = None
     """Label powerset and RAkEL: a set of labels with fewer rows than this is pruned."""
-    max_links: int | Literal["all"] | None = None
-    """A chain: how many earlier labels each label may see, those most strongly linked with it."""
+    max_links: int | None = None
+    """A chain: how many earlier labels each label may see, those most strongly linked. None is all."""
     order: Sequence[Any] | None = None
-    """A chain: the labels in the order in which they are predicted."""
+    """A chain: the labels that are predicted first, in order."""
     subset_size: int | None = None
     n_subsets: int | None = None
     """RAkEL: how many labels each member predicts, and how many members there are."""

@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 from glasswood.data.columns import KindChoice
+from glasswood.data.named import LabelList
 from glasswood.data.origin import Origin, quoted_list
 from glasswood.data.target import Task
 from glasswood.errors import OptionError
@@ -19,9 +20,10 @@ from glasswood.models.results import Evaluation
 
 def train(
     data: Any,
-    target: str,
+    target: str | Sequence[str] | None = None,
     *,
-    model: str = "tree",
+    model: str | None = None,
+    multilabel: str | None = None,
     folds: int = 5,
     test: Any = None,
     group: str | None = None,
@@ -30,12 +32,16 @@ def train(
     task: Task | None = None,
     kinds: Mapping[str, KindChoice] | None = None,
     ignore: Sequence[str] = (),
+    label_separator: str | None = None,
+    label_list: LabelList = None,
+    hierarchy: Any = None,
     simplify: bool = False,
     **options: Any,
 ) -> Model:
     """The model that `glasswood train` gives, with its score and findings in `model.training`.
 
     `data` is a path or a frame that holds `target`. So is `test`, unless it is the share of rows to hold out.
+    Several targets are labels, and a Mulan or MEKA file needs none. The default model is a tree.
     `options` are the fields of `Options`. A column that gives the target away is also a `DataWarning`.
 
     >>> rows = {"hours": [1, 2, 3, 7, 8, 9] * 4, "passed": ["no", "no", "yes", "yes", "yes", "no"] * 4}
@@ -45,8 +51,9 @@ def train(
     known = [field.name for field in fields(Options)]
     if unknown := [name for name in options if name not in known]:
         raise OptionError(f"train has no option {quoted_list(unknown)}. Learners take {', '.join(known)}.")
+    ignore = [ignore] if isinstance(ignore, str) else ignore
     columns = Columns(
-        target, task, kinds or {}, [ignore] if isinstance(ignore, str) else ignore, weight, group, time
+        target, task, kinds or {}, ignore, weight, group, time, label_separator, label_list, hierarchy
     )
     chosen = Options(**options)
     if not (isinstance(chosen.cv, Integral | None) or callable(chosen.cv)):
@@ -55,7 +62,7 @@ def train(
             "Shape the folds with group or time, or give explicit splits to an estimator."
         )
     scoring = Scoring(folds, test if test is None or isinstance(test, int | float) else open_data(test))
-    planned = plan(open_data(data), columns, model, scoring, chosen.random_state)
+    planned = plan(open_data(data), columns, model, scoring, chosen.random_state, multilabel)
     for finding in planned.findings:
         if finding.kind == "leak":
             Origin().warn(finding.message)
@@ -64,7 +71,7 @@ def train(
 
 def score(model: Model, data: Any, *, weight: str | None = None) -> Evaluation:
     """The figures that `glasswood evaluate` gives, for a path or a frame that holds the model's target."""
-    return score_on(_model_of(model), open_data(data), weight)
+    return score_on(model_of(model), open_data(data), weight)
 
 
 def edit(model: Model, data: Any, node: int, *, test: Any = None, **change: Any) -> Model:
@@ -80,13 +87,13 @@ def edit(model: Model, data: Any, node: int, *, test: Any = None, **change: Any)
         raise OptionError(f"edit has no option {quoted_list(unknown)}. It takes {', '.join(known)} and test.")
     if isinstance(change.get("categories"), str | int | float):
         change["categories"] = [change["categories"]]
-    tree, held_out = as_tree(_model_of(model), "edited"), None if test is None else open_data(test)
+    tree, held_out = as_tree(model_of(model), "edited"), None if test is None else open_data(test)
     notes: list[str] = []
     _, after = edited(tree, Change(node, **change), open_data(data), held_out, notes)
     return after.recording(notes=tuple(dict.fromkeys([*after.training.notes, *notes])))
 
 
-def _model_of(given: Any) -> Model:
+def model_of(given: Any) -> Model:
     model = getattr(given, "model_", given)
     if not isinstance(model, Model):
         raise OptionError(

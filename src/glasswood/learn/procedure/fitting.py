@@ -8,13 +8,17 @@ from typing import Any
 import numpy as np
 
 from glasswood.data.table import Table
+from glasswood.errors import OptionError
 from glasswood.evaluate.fingerprint import fingerprint, is_training_table
 from glasswood.evaluate.held_out import HeldOut, cross_validate, prior_of
 from glasswood.evaluate.scoring import summarise
 from glasswood.evaluate.stability import stability
+from glasswood.learn.checks.label_sets import find_rare_labels
 from glasswood.learn.checks.labels import find_mislabelled, find_rare_classes
 from glasswood.learn.options import Options, Watcher
 from glasswood.learn.procedure.planning import DEFAULT_LEARNER, Plan
+from glasswood.learn.registry import learner_named
+from glasswood.learn.summary import summary_of
 from glasswood.models.model import Model
 from glasswood.models.results import Evaluation, Finding
 from glasswood.models.tree_model import TreeModel
@@ -32,7 +36,9 @@ def carry_out(
 ) -> Model:
     """The planned model. Its score comes from running the same fit, choice of size included, on each fold."""
     watcher, table = watcher or Watcher(), plan.table
-    resamples = 0 if simplify else _resamples(plan)
+    if simplify and table.labels is not None:
+        raise OptionError("--simplify shortens the rules of a tree with one answer to a row. Leave it out.")
+    resamples = 0 if simplify or options.select is not None else _resamples(plan)
     n_fits = 1 + len(plan.trial.splits)
     fitting = n_fits / (n_fits + _STABILITY_IN_FITS * bool(resamples))
     of_fits = replace(watcher.part(0, fitting), steps=watcher.steps)
@@ -51,7 +57,14 @@ def carry_out(
         refit = fitter(plan, same_size, watcher.part(fitting, 1), resamples)
         steadiness = stability(refit, model, table, plan.folding, resamples)
     findings = (*plan.findings, *_findings_on_labels(plan, model, options, held, evaluation))
-    return model.recording(evaluation=evaluation, stability=steadiness, findings=findings)
+    model = model.recording(evaluation=evaluation, stability=steadiness, findings=findings)
+    if table.labels is not None:
+        from glasswood.evaluate.multilabel.dependence import label_facts
+
+        model = model.recording(label_facts=label_facts(table))
+    if plan.learner.opaque and table.n_rows > 1:
+        model = replace(model, summary=summary_of(model, model.encode(table), n_jobs=options.n_jobs))
+    return model
 
 
 def fitter(
@@ -74,23 +87,39 @@ def fitter(
 def simplified(tree: Model, table: Table) -> Model:
     from glasswood.learn.rules import simplify
 
-    return simplify(tree, table)
+    return simplify(tree, tree.encode(table))
 
 
 def run_trial(
     plan: Plan, model: Model, fit: Callable[[Table], Model], n_jobs: int | None = None
 ) -> tuple[HeldOut | None, Evaluation | None]:
+    """The score, and the answers that it comes from unless those are sets of labels."""
     trial, table, independent = plan.trial, plan.table, True
     if trial.splits:
-        held = cross_validate(fit, table, trial.splits, n_jobs)
         clusters = plan.folding.clusters(table.take(np.concatenate([rows for _, rows in trial.splits])))
     elif trial.held_out is not None:
-        held = HeldOut.of(model, trial.held_out, prior_of(table), n_jobs)
         clusters = plan.folding.clusters(trial.held_out) if _scores_own_rows(plan) else None
         independent = not is_training_table(model, trial.held_out)
     else:
         return None, None
+    if table.labels is not None:
+        return None, _score_of_labels(
+            plan, model, fit, n_jobs=n_jobs, clusters=clusters, independent=independent
+        )
+    if trial.held_out is None:
+        held = cross_validate(fit, table, trial.splits, n_jobs)
+    else:
+        held = HeldOut.of(model, trial.held_out, prior_of(table), n_jobs)
     return held, summarise(model, replace(held, clusters=clusters), trial.method, independent=independent)
+
+
+def _score_of_labels(plan: Plan, model: Model, fit: Callable[[Table], Model], **settings: Any) -> Evaluation:
+    from glasswood.evaluate.multilabel.scoring import cross_validate_labels, evaluate_labels
+
+    trial = plan.trial
+    if trial.held_out is None:
+        return cross_validate_labels(fit, plan.table, trial.splits, trial.method, **settings)
+    return evaluate_labels(model, trial.held_out, prior_of(plan.table), trial.method, **settings)
 
 
 def _scores_own_rows(plan: Plan) -> bool:
@@ -98,7 +127,7 @@ def _scores_own_rows(plan: Plan) -> bool:
 
 
 def _resamples(plan: Plan) -> int:
-    if plan.learner.name != DEFAULT_LEARNER or not plan.scoring.folds or plan.trial.obstacle:
+    if plan.learner is not learner_named(DEFAULT_LEARNER) or not plan.scoring.folds or plan.trial.obstacle:
         return 0
     if plan.table.n_rows < _LEAST_ROWS_TO_HALVE:
         return 0
@@ -108,13 +137,15 @@ def _resamples(plan: Plan) -> int:
 def _findings_on_labels(
     plan: Plan, model: Model, options: Options, held: HeldOut | None, evaluation: Evaluation | None
 ) -> list[Finding]:
+    if plan.table.labels is not None:
+        return find_rare_labels(plan.table)
     # Class weights bend the probabilities, and they or costs are what a rare class calls for.
     if not plan.table.schema.target.is_classification or options.class_weight is not None:
         return []
     findings = []
     if held is not None and _scores_own_rows(plan):
         rows = np.searchsorted(plan.whole.positions, held.positions)
-        findings += find_mislabelled(held, model.values(plan.whole, options.n_jobs)[rows])
+        findings += find_mislabelled(held, model.values(model.encode(plan.whole), options.n_jobs)[rows])
     if options.costs is None:
         takes_costs = "costs" in plan.learner.options
         findings += find_rare_classes(plan.table, prior_of(plan.table), evaluation, takes_costs)

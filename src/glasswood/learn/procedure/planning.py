@@ -4,24 +4,31 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from glasswood.data.columns import KindChoice
+from glasswood.data.hierarchies import with_hierarchy
+from glasswood.data.labels.choice import LabelColumns
+from glasswood.data.named import LabelList
 from glasswood.data.origin import counted, quoted
 from glasswood.data.table import Table
 from glasswood.data.target import Task
+from glasswood.data.texts import prose_names
 from glasswood.errors import DataError, OptionError
 from glasswood.evaluate.folds import Folding, GroupFolding, Splits, TimeFolding
 from glasswood.learn.checks.identifiers import flag_identifiers, set_aside
+from glasswood.learn.checks.label_sets import find_label_leaks
 from glasswood.learn.checks.labels import find_conflicts
 from glasswood.learn.checks.leaks import find_leaks
-from glasswood.learn.procedure.sources import Data, column_names, labelled_table
+from glasswood.learn.procedure.sources import Data, labelled_table
+from glasswood.learn.procedure.targets import choose_target
 from glasswood.learn.registry import Learner, learner_named
 from glasswood.models.results import Finding
 
 DEFAULT_LEARNER = "tree"
+DEFAULT_FOR_LABELS = "ml-tree"
 
 _LEAST_ROWS_FOR_FOLDS = 10
 _ALWAYS_ALLOWED = 30
@@ -36,13 +43,17 @@ Role = Literal["weight", "group", "time"]
 class Columns:
     """What the columns are for."""
 
-    target: str
+    target: str | Sequence[str] | None
+    """Several columns are labels. None takes those that the file declares."""
     task: Task | None = None
     kinds: Mapping[str, KindChoice] = field(default_factory=dict)
     ignore: Sequence[str] = ()
     weight: str | None = None
     group: str | None = None
     time: str | None = None
+    label_separator: str | None = None
+    label_list: LabelList = None
+    hierarchy: Any = None
 
 
 @dataclass(frozen=True)
@@ -85,19 +96,53 @@ class Plan:
     findings: list[Finding]
 
 
-def plan(data: Data, columns: Columns, learner_name: str, scoring: Scoring, seed: int = 0) -> Plan:
-    learner, notes = learner_named(learner_name), list(data.notes)
-    data, graded = data.with_strongest_class(columns.target)
-    target, roles = data.find_column(columns.target), _roles(data, columns)
+def plan(
+    data: Data,
+    columns: Columns,
+    learner_name: str | None,
+    scoring: Scoring,
+    seed: int = 0,
+    multilabel: str | None = None,
+) -> Plan:
+    """With no name the learner is a tree that suits the target. `multilabel` names a method to wrap it in."""
+    learner, notes = _learner(learner_name, multilabel), list(data.notes)
+    graded, task = None, columns.task
+    if isinstance(columns.target, str):
+        data, graded = data.with_strongest_class(columns.target)
+    if task is None and learner is not None and learner.multilabel and not learner.classifies:
+        task = "multilabel"
+    target = choose_target(
+        data,
+        columns.target,
+        task,
+        separator=columns.label_separator,
+        label_list=columns.label_list,
+        may_guess=learner is None,
+        notes=notes,
+    )
+    learner = learner or learner_named(DEFAULT_LEARNER if isinstance(target, str) else DEFAULT_FOR_LABELS)
+    roles = _roles(data, columns, (target,) if isinstance(target, str) else target.names)
     kinds = {data.find_column(name): kind for name, kind in columns.kinds.items()}
     ignore = [*columns.ignore, *([roles["group"]] if "group" in roles else [])]
-    whole = data.training_table(
-        target, task=columns.task, kinds=kinds, ignore=ignore, weight=roles.get("weight"), notes=notes
-    )
+    n_notes = len(notes)
+    settings: dict[str, Any] = {
+        "kinds": kinds,
+        "ignore": ignore,
+        "weight": roles.get("weight"),
+        "notes": notes,
+    }
+    whole = _table(data, target, task, settings)
+    if learner.reads_text and (prose := prose_names(whole, keep=kinds)):
+        kinds |= dict.fromkeys(prose, "text")
+        # The notes of the first reading may quote the texts.
+        del notes[n_notes:]
+        whole = _table(data, target, task, settings)
+    whole = with_hierarchy(whole, columns.hierarchy)
     if graded:
         whole = graded.in_training(whole)
         notes.append(
-            f"The classes are the memberships in {quoted(target + '.*')}. A row's strongest counts as true."
+            f"The classes are the memberships in {quoted(graded.name + '.*')}. "
+            "A row's strongest counts as true."
         )
     folding = folding_of(data, whole, roles, kinds, seed, notes)
     if learner.sets_identifiers_aside:
@@ -105,7 +150,8 @@ def plan(data: Data, columns: Columns, learner_name: str, scoring: Scoring, seed
     else:
         findings = flag_identifiers(whole, keep=kinds)
     identifiers = {name for finding in findings for name in finding.columns}
-    findings += find_leaks(whole, identifiers) + find_conflicts(whole, identifiers)
+    leaks = find_leaks if whole.labels is None else find_label_leaks
+    findings += leaks(whole, identifiers | set(whole.texts)) + find_conflicts(whole, identifiers)
     table, trial = divide(whole, folding, scoring, roles.get("weight"), notes)
     return Plan(learner, whole, table, folding, scoring, trial, roles, notes, findings)
 
@@ -124,19 +170,9 @@ def folding_of(
     name = roles.get("group") or roles.get("time")
     if name is None:
         return Folding(seed)
-    name, target = data.find_column(name), table.schema.target
-    data, _ = data.with_strongest_class(target.name)
-    kind = "categorical" if "group" in roles else kinds.get(name)
-    alone = data.training_table(
-        target.name,
-        task=target.task,
-        kinds={} if kind is None else {name: kind},
-        ignore=[other for other in column_names(data) if other not in (name, data.find_column(target.name))],
-        weight=None,
-        notes=[],
-    )
-    keys = np.full(int(alone.positions[-1]) + 1, np.nan)
-    keys[alone.positions] = alone.column(0)
+    name = data.find_column(name)
+    alone = data.column_alone(name, "categorical" if "group" in roles else kinds.get(name))
+    keys = alone.column(0)
     blanks = int(np.isnan(keys[table.positions]).sum())
     if "time" in roles and alone.schema.columns[0].is_unordered:
         raise DataError(
@@ -174,7 +210,7 @@ def divide(
 
 
 def _cross_validation(table: Table, folding: Folding, n_folds: int) -> Trial:
-    n_classes = len(table.schema.target.classes)
+    n_classes = len(table.schema.target.classes) * table.schema.target.is_classification
     if table.n_rows < max(n_folds, _LEAST_ROWS_FOR_FOLDS):
         reason = f"too few rows ({table.n_rows:,}) for {n_folds} folds"
     elif n_folds > _ALWAYS_ALLOWED and table.n_rows * n_folds > _MOST_NUMBERS:
@@ -190,12 +226,26 @@ def _cross_validation(table: Table, folding: Folding, n_folds: int) -> Trial:
     return Trial(obstacle=f"No score is given: there are {reason}.")
 
 
-def _roles(data: Data, columns: Columns) -> dict[Role, str]:
+def _table(data: Data, target: str | LabelColumns, task: Task | None, settings: dict[str, Any]) -> Table:
+    if isinstance(target, str):
+        return data.training_table(target, task=task, **settings)
+    return data.label_table(target, **settings)
+
+
+def _learner(name: str | None, method: str | None) -> Learner | None:
+    if method is None:
+        return None if name is None else learner_named(name)
+    from glasswood.learn.multilabel.wrapping import wrapped
+
+    return wrapped(learner_named(name or DEFAULT_LEARNER), method)
+
+
+def _roles(data: Data, columns: Columns, targets: Sequence[str]) -> dict[Role, str]:
     if columns.group is not None and columns.time is not None:
         raise OptionError("Folds follow one column. Give --group or --time, not both.")
     given: dict[Role, str | None] = {"weight": columns.weight, "group": columns.group, "time": columns.time}
     roles = {role: data.find_column(name) for role, name in given.items() if name is not None}
     for role, name in roles.items():
-        if name == data.find_column(columns.target):
+        if name in targets:
             raise OptionError(f"{quoted(name)} is the target, so it cannot be given to --{role} too.")
     return roles

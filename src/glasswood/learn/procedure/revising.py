@@ -17,7 +17,7 @@ from glasswood.evaluate.scoring import evaluate
 from glasswood.learn.options import Watcher
 from glasswood.learn.procedure.fitting import fitter, run_trial, simplified
 from glasswood.learn.procedure.planning import Plan, Scoring, divide, folding_of
-from glasswood.learn.procedure.sources import Data, column_names, labelled_table, score_on
+from glasswood.learn.procedure.sources import Data, labelled_table, score_on
 from glasswood.learn.registry import LEARNERS
 from glasswood.learn.trees.common import recorded_options, with_class_weights
 from glasswood.learn.trees.edit import force_split, move_threshold, prune_node, regrow_node
@@ -25,6 +25,7 @@ from glasswood.learn.trees.recount import recounted
 from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.model import Model
 from glasswood.models.results import Evaluation
+from glasswood.models.rule_model import RuleModel
 from glasswood.models.tree_model import TreeModel
 
 
@@ -75,8 +76,12 @@ def table_for(model: Model, data: Data, notes: list[str]) -> Table:
 def as_tree(model: Model, purpose: str) -> TreeModel:
     if isinstance(model, FuzzyModel):
         raise OptionError(f"A fuzzy tree cannot be {purpose}. Train it again with other options or terms.")
-    if not isinstance(model, TreeModel):
+    if model.schema.target.is_multilabel:
+        raise OptionError(f"A multi-label model cannot be {purpose}. Train it again with other options.")
+    if isinstance(model, RuleModel):
         raise OptionError(f"Only a tree can be {purpose}, and this model is a list of rules. Give its tree.")
+    if not isinstance(model, TreeModel):
+        raise OptionError(f"Only a tree can be {purpose}, and this model is another kind ({model.title}).")
     return model
 
 
@@ -111,7 +116,7 @@ def _with_its_folding(model: Model, table: Table, data: Data, notes: list[str]) 
     """A new subtree is sized on folds that follow the column that training's followed."""
     roles = model.training.roles
     name = roles.get("group") or roles.get("time")
-    if name is not None and match_name(name, column_names(data)) is None:
+    if name is not None and match_name(name, data.columns) is None:
         notes.append(f"There is no {quoted(name)}, so new subtrees are sized on random folds.")
         return table
     return folding_of(

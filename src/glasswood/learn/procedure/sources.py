@@ -10,7 +10,8 @@ from msgspec import structs
 from glasswood.data.encode import encode, training_table
 from glasswood.data.graded import GradedClasses
 from glasswood.data.inputs import Inputs, inputs_of
-from glasswood.data.origin import Origin, find_name, match_name, quoted
+from glasswood.data.named import Frame
+from glasswood.data.origin import Origin, match_name, quoted
 from glasswood.data.read import Source, read_source
 from glasswood.data.schema import Schema
 from glasswood.data.table import Table
@@ -20,25 +21,21 @@ from glasswood.models.model import Model
 from glasswood.models.results import Evaluation
 
 
-class InMemory:
+class InMemory(Frame):
     """A frame, with the methods of a file's `Source`."""
 
     name = "the given data"
     notes: Sequence[str] = ()
 
     def __init__(self, frame: Any) -> None:
-        self._inputs = inputs_of(frame)
-        if self._inputs.names is None:
+        super().__init__(inputs_of(frame))
+        if self.whole.names is None:
             raise DataError("The data needs named columns, the target among them. Give a frame or a path.")
-        self._frame, self.columns = frame, list(self._inputs.names)
-
-    def find_column(self, name: str) -> str:
-        return self.columns[find_name(name, self.columns, Origin())]
 
     def training_table(self, target: str, *, ignore: Sequence[str], weight: str | None, **rest: Any) -> Table:
         ignore = [*ignore, target] if weight is None else [*ignore, target, weight]
         y, weights = self._series(target), self._series(weight)
-        table = training_table(self._frame, y, sample_weight=weights, ignore=ignore, **rest)
+        table = training_table(self.whole, y, sample_weight=weights, ignore=ignore, **rest)
         # A plain list of targets has no name of its own.
         schema = structs.replace(table.schema, target=structs.replace(table.schema.target, name=target))
         return replace(table, schema=schema)
@@ -52,23 +49,23 @@ class InMemory:
         weight: str | None,
         notes: list[str] | None,
     ) -> Table:
-        y, weights = self._series(schema.target.name if with_target else None), self._series(weight)
+        y, weights = self.target_cells(schema.target, notes) if with_target else None, self._series(weight)
         return encode(
-            self._frame, schema, y=y, columns=columns, sample_weight=weights, origin=Origin(notes=notes)
+            self.whole, schema, y=y, columns=columns, sample_weight=weights, origin=Origin(notes=notes)
         )
 
     def with_strongest_class(self, target: str) -> "tuple[InMemory, GradedClasses | None]":
-        graded = GradedClasses.named(target, self._inputs, Origin())
+        graded = GradedClasses.named(target, self.whole, Origin())
         if graded is None:
             return self, None
         names = [name for name in self.columns if name not in graded.columns]
         cells = [*map(self._series, names), graded.strongest]
         return InMemory(
-            Inputs(self._inputs.n_rows, len(cells), cells.__getitem__, [*names, graded.name])
+            Inputs(self.whole.n_rows, len(cells), cells.__getitem__, [*names, graded.name])
         ), graded
 
     def _series(self, name: str | None) -> Any:
-        return None if name is None else self._inputs.column_at(self.columns.index(self.find_column(name)))
+        return None if name is None else self.series(name)
 
 
 Data = Source | InMemory
@@ -80,10 +77,6 @@ def open_data(data: Any) -> Data:
     return read_source(data) if isinstance(data, str | os.PathLike) else InMemory(data)
 
 
-def column_names(data: Data) -> list[str]:
-    return data.frame.columns if isinstance(data, Source) else data.columns
-
-
 def labelled_table(
     data: Data,
     schema: Schema,
@@ -92,10 +85,12 @@ def labelled_table(
     notes: list[str] | None = None,
 ) -> Table:
     """Rows with their targets, under a stored schema, weighted as in training if they have that column."""
-    if usual_weight is not None and match_name(usual_weight, column_names(data)) is None:
+    if usual_weight is not None and match_name(usual_weight, data.columns) is None:
         Origin(data.name, notes=notes).alert(f"There is no {quoted(usual_weight)}, so each row counts once.")
         usual_weight = None
-    data, graded = data.with_strongest_class(schema.target.name)
+    data, graded = (
+        (data, None) if schema.target.is_multilabel else data.with_strongest_class(schema.target.name)
+    )
     table = data.encode(schema, columns=columns, with_target=True, weight=usual_weight, notes=notes)
     return graded.under_schema(table) if graded else table
 

@@ -47,9 +47,13 @@ class LabelModel(Model):
     def hierarchy(self) -> Hierarchy:
         return Hierarchy(self.schema.target.classes, self.schema.target.links)
 
+    @property
+    def _scores_to_a_row(self) -> int:
+        return len(self.schema.target.classes)
+
     def batches(self, table: Table, n_jobs: int | None = None) -> Iterator[tuple[Table, np.ndarray]]:
         """Runs of rows with their final scores, so that memory does not grow with rows times labels."""
-        step = max(1, _SCORES_IN_A_BATCH // len(self.schema.target.classes))
+        step = max(1, _SCORES_IN_A_BATCH // self._scores_to_a_row)
         for start in range(0, max(1, table.n_rows), step):
             rows = np.arange(start, min(start + step, table.n_rows))
             part = table if len(rows) == table.n_rows else table.take(rows)
@@ -65,13 +69,17 @@ class LabelModel(Model):
         rows, labels = np.nonzero(self.thresholds.chosen(scores, self.hierarchy))
         return self.hierarchy.closed(label_matrix(rows, labels, scores.shape))
 
+    def sets_for(self, table: Table, scores: np.ndarray) -> csr_array:
+        """The labels of a batch, which for most models its scores alone decide."""
+        return self.sets_of(scores)
+
     def decide(self, values: np.ndarray) -> np.ndarray:
         """`sets_of`, as a dense mask."""
         return self.sets_of(values).astype(bool).toarray()
 
     def decisions(self, table: Table, n_jobs: int | None = None) -> csr_array:
         """Predictions in the terms of `Table.labels`."""
-        parts = [self.sets_of(scores) for _, scores in self.batches(table, n_jobs)]
+        parts = [self.sets_for(part, scores) for part, scores in self.batches(table, n_jobs)]
         return parts[0] if len(parts) == 1 else vstack(parts, format="csr")
 
     def choosing(self, threshold: float | None = None, top_k: int | None = None) -> Self:
@@ -106,14 +114,14 @@ class LabelModel(Model):
     ) -> list[pl.Series]:
         import polars as pl
 
-        parts = [self._answers(scores, groups) for _, scores in self.batches(table, n_jobs)]
+        parts = [self._answers(part, scores, groups) for part, scores in self.batches(table, n_jobs)]
         return pl.concat(parts).get_columns()
 
-    def _answers(self, scores: np.ndarray, groups: bool) -> pl.DataFrame:
+    def _answers(self, table: Table, scores: np.ndarray, groups: bool) -> pl.DataFrame:
         import polars as pl
 
         target, added = self.schema.target, self.hierarchy.groups if groups else ()
-        sets = self.hierarchy.closed(self.sets_of(scores), groups=groups)
+        sets = self.hierarchy.closed(self.sets_for(table, scores), groups=groups)
         columns = [pl.Series("prediction", as_texts(sets, target, added), pl.String)]
         if len(target.classes) <= MOST_SCORE_COLUMNS:
             scores = self.hierarchy.raised(scores, groups=True) if groups else scores

@@ -23,7 +23,12 @@ class Thresholds(Record, frozen=True):
     """A row's best label is predicted whatever its score, unless that is 0."""
     top_k: int | None = None
     """So many of each row's best labels are predicted, in place of all the above."""
+    whole_sets: bool = False
+    """A label powerset gives its likeliest set, whatever the single labels score."""
     fitted_on: Source = "given"
+
+    def of(self, label: int) -> float:
+        return self.by_label[label] if self.by_label else self.shared
 
     def chosen(self, scores: np.ndarray, hierarchy: Hierarchy) -> np.ndarray:
         """A mask of the labels that these scores earn by themselves, without the parents that they bring."""
@@ -39,6 +44,8 @@ class Thresholds(Record, frozen=True):
         return chosen
 
     def __str__(self) -> str:
+        if self.whole_sets:
+            return "Each row gets the likeliest of the sets of labels that training saw."
         if self.top_k is not None:
             return f"Each row gets its {'best label' if self.top_k == 1 else f'{self.top_k} best labels'}."
         least, most = (rough_number(pick(self.by_label or [self.shared]), 3) for pick in (min, max))

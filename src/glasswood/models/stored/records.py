@@ -91,6 +91,9 @@ def restored_training(schema: Schema, stored: dict[str, Any]) -> Training:
         and all(0 <= scale.column < len(schema.columns) for scale in training.scales),
         "the training record does not fit the schema",
     )
+    if facts := training.label_facts:
+        sizes = {len(facts.correlations), *map(len, facts.correlations)}
+        require(n_classes and sizes == {len(facts.commonest)}, "the labels' correlations do not fit them")
     if evaluation := training.evaluation:
         require(
             evaluation.scores
