@@ -67,7 +67,7 @@ def _summarise(
     return Evaluation(
         method,
         n_rows,
-        (_headline(answers, clusters),),
+        (headline(answers, clusters),),
         independent,
         measures=measures,
         labels=tuple(
@@ -115,11 +115,11 @@ def _ranking_measures(answers: LabelAnswers) -> Iterator[tuple[str, Measure]]:
         yield name, Measure(*np.average(pairs, axis=0, weights=[part.weight for part in parts]).tolist())
 
 
-def _headline(answers: LabelAnswers, clusters: np.ndarray | None) -> Score:
+def headline(answers: LabelAnswers, clusters: np.ndarray | None) -> Score:
     """Micro F1 is the mean of the rows' own F1, each weighted by its true and predicted labels together."""
     sample = Sample(answers.weights, clusters)
     (f1, sizes, own), (baseline, other_sizes, other) = (
-        _f1_by_row(answers.truth, chosen, answers.weights) for chosen in (answers.chosen, answers.constant)
+        f1_by_row(answers.truth, chosen, answers.weights) for chosen in (answers.chosen, answers.constant)
     )
     if not sizes.any():
         return Score("micro_f1", 0.0, 0.0, 1.0, baseline, False)
@@ -130,7 +130,7 @@ def _headline(answers: LabelAnswers, clusters: np.ndarray | None) -> Score:
     return Score("micro_f1", f1, low, high, baseline, sample.exceeds_noise(leads))
 
 
-def _f1_by_row(
+def f1_by_row(
     truth: csr_array, chosen: csr_array, weights: np.ndarray
 ) -> tuple[float, np.ndarray, np.ndarray]:
     sizes, twice_hits = np.diff(truth.indptr) + np.diff(chosen.indptr), 2 * (truth * chosen).sum(axis=1)

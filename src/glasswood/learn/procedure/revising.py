@@ -82,7 +82,10 @@ def as_tree(model: Model, purpose: str) -> TreeModel:
         raise OptionError(f"Only a tree can be {purpose}, and this model is a list of rules. Give its tree.")
     if not isinstance(model, TreeModel):
         raise OptionError(f"Only a tree can be {purpose}, and this model is another kind ({model.title}).")
-    return model
+    if model.family == "trees":
+        return model
+    # What a subclass records, such as an agent's return, would not hold for the changed tree.
+    return TreeModel(schema=model.schema, training=model.training, costs=model.costs, tree=model.tree)
 
 
 def edited(
