@@ -49,6 +49,8 @@ if TYPE_CHECKING:
     from glasswood.estimators.trees import ID3Classifier as ID3Classifier
     from glasswood.estimators.trees import TreeClassifier as TreeClassifier
     from glasswood.estimators.trees import TreeRegressor as TreeRegressor
+    from glasswood.evaluate.multilabel.tools import label_dependence as label_dependence
+    from glasswood.evaluate.multilabel.tools import label_folds as label_folds
     from glasswood.explain import reason_columns as reason_columns
     from glasswood.learn.bayes.networks.untargeted import learn_network as learn_network
     from glasswood.learn.comparison import compare as compare
@@ -70,6 +72,8 @@ if TYPE_CHECKING:
     from glasswood.models.networks.bif import read_bif as read_bif
 
 _HOMES = {
+    "label_dependence": "evaluate.multilabel.tools",
+    "label_folds": "evaluate.multilabel.tools",
     "learn_network": "learn.bayes.networks.untargeted",
     "read_bif": "models.networks.bif",
     "pac_examples": "learn.concepts.pac",
