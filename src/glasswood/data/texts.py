@@ -1,6 +1,7 @@
-"""Columns of free text, whose words a learner reads. The texts stay in the table, and never enter a schema."""
+"""Columns of free text, whose words a learner reads. The texts stay in the table, out of the schema."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -50,3 +51,14 @@ def _is_prose(column: Column, n_rows: int) -> bool:
 def _n_words(text: str) -> float:
     unspaced = 0 if text.isascii() else sum(sign >= _FIRST_UNSPACED_LETTER for sign in text)
     return max(len(text.split()), unspaced / 3)
+
+
+def text_list(data: Any) -> list[Any] | None:
+    """The cells of one text, or of a list, array or series of texts. None for anything else."""
+    if isinstance(data, str):
+        return [data]
+    if not (isinstance(data, list | tuple) or len(getattr(data, "shape", ())) == 1):
+        return None
+    cells = list(data)
+    has_rows = any(isinstance(cell, list | tuple | Mapping | np.ndarray) for cell in cells)
+    return cells if any(isinstance(cell, str) for cell in cells) and not has_rows else None

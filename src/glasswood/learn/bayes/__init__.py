@@ -1,0 +1,1 @@
+"""Learners that reason with probabilities: naive Bayes and Bayesian networks."""

@@ -1,0 +1,1 @@
+"""Linear models, kernel machines and perceptrons, which share one encoding of a table as numbers."""

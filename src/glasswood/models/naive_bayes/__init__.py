@@ -1,0 +1,1 @@
+"""Naive Bayes: sums over the training rows, and the factors that follow from them."""

@@ -1,0 +1,170 @@
+"""From a tally to the logarithm of P(value | class), for each kind of column.
+
+A blank, and a category or word that training never saw, has the factor 1 in every class.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from glasswood.data.table import Table
+from glasswood.models.naive_bayes.tally import Moments, Words
+from glasswood.models.scales import amounts
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+IMPOSSIBLE = -1e6
+"""Stands for the logarithm of 0. If every class has a zero factor, those with the fewest then remain."""
+
+_NO_SPREAD = 1e-9
+_FARTHEST = 1e6
+"""In standard deviations. Infinity counts as this far out."""
+_LARGEST_COUNT = 1e100
+_CELLS_A_BLOCK = 1 << 21
+
+
+class Fractions(NamedTuple):
+    """P(value | class) is `above / below`: a row for each class, and in `above` a column for each value."""
+
+    above: np.ndarray
+    below: np.ndarray
+    seen: np.ndarray
+
+    @classmethod
+    def of(cls, counts: np.ndarray, alpha: float, seen: np.ndarray | None = None) -> Fractions:
+        seen = counts.any(axis=0) if seen is None else seen
+        totals = counts.sum(axis=1, keepdims=True)
+        # A class with no value at all finds each as likely as another, with or without smoothing.
+        added = np.where((totals > 0) | (alpha > 0), alpha, 1.0)
+        return cls(counts + added, totals + added * max(1, int(seen.sum())), seen)
+
+    def logarithms(self) -> np.ndarray:
+        above = np.log(self.above, out=np.full(self.above.shape, IMPOSSIBLE), where=self.above > 0)
+        return np.where(self.seen, above - np.log(self.below), 0.0)
+
+
+def category_places(keys: np.ndarray) -> np.ndarray:
+    """Each category's position plus 1, and 0 for a blank or an unseen one."""
+    return (np.fmax(keys, -1) + 1).astype(np.intp)
+
+
+def number_blocks(table: Table, columns: Sequence[int]) -> Iterator[tuple[slice, np.ndarray]]:
+    """Some of the columns at a time, with their place among all. Each block has a row for each column."""
+    step = max(1, _CELLS_A_BLOCK // max(1, table.n_rows))
+    for start in range(0, len(columns), step):
+        some = columns[start : start + step]
+        if isinstance(table.keys, list):
+            block = np.array([amounts(table.schema.columns[at], table.column(at)) for at in some])
+        else:
+            block = np.ascontiguousarray(table.block(some).T)
+        yield slice(start, start + step), block
+
+
+def count_matrix(table: Table, columns: Sequence[int]) -> csr_array:
+    """A blank counts nothing."""
+    from scipy.sparse import csr_array
+
+    if not table.is_sparse:
+        matrix = csr_array(table.block(columns))
+    else:
+        matrix = table.keys if len(columns) == len(table.schema.columns) else table.keys[:, columns]  # type: ignore[call-overload]
+    if np.abs(matrix.data).max(initial=0) <= _LARGEST_COUNT:
+        return matrix
+    data = np.nan_to_num(matrix.data).clip(-_LARGEST_COUNT, _LARGEST_COUNT)
+    return csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
+
+
+class CategoryFactors:
+    def __init__(self, column: int, counts: np.ndarray, alpha: float) -> None:
+        self.column, self.fractions = column, Fractions.of(counts, alpha)
+        self._logarithms = np.hstack([np.zeros((len(counts), 1)), self.fractions.logarithms()])
+
+    def of(self, table: Table) -> np.ndarray:
+        """Classes by rows, as for every kind of factor."""
+        return self._logarithms.take(category_places(table.column(self.column)), axis=1)
+
+
+class BellFactors:
+    """A normal curve for each class and column, in units of the column's own standard deviation."""
+
+    def __init__(self, columns: list[int], moments: Moments) -> None:
+        overall = moments.pooled()
+        varies = overall.deviation > np.finfo(float).tiny
+        self.columns = np.array(columns, np.intp)[varies].tolist()
+        self.centre, self.unit = overall.mean[varies], overall.deviation[varies]
+        weight, mean, deviation = (part[:, varies] for part in moments)
+        self.mean = np.where(weight > 0, self._standard(mean, self.centre, self.unit), 0.0)
+        variance = (deviation / self.unit) ** 2
+        # A class that showed no spread gets that of one more row, at a typical distance.
+        self.variance = np.where(variance > _NO_SPREAD, variance, np.maximum(1 / (weight + 1), _NO_SPREAD))
+        self._log_peak = -0.5 * np.log(2 * math.pi * self.variance) - np.log(self.unit)
+
+    @staticmethod
+    def _standard(values: np.ndarray, centre: np.ndarray, unit: np.ndarray) -> np.ndarray:
+        # Halves keep the difference of two vast numbers finite.
+        with np.errstate(over="ignore"):
+            standard = values * 0.5
+            standard -= centre * 0.5
+            standard /= unit * 0.5
+        return standard.clip(-_FARTHEST, _FARTHEST, out=standard)
+
+    def _blocks(self, table: Table) -> Iterator[tuple[slice, np.ndarray]]:
+        for place, block in number_blocks(table, self.columns):
+            yield place, self._standard(block, self.centre[place, None], self.unit[place, None])
+
+    def of(self, table: Table) -> np.ndarray:
+        """The sum over the columns. With its square multiplied out, that is two matrix products."""
+        total = np.zeros((len(self.mean), table.n_rows))
+        for place, standard in self._blocks(table):
+            mean, precision = self.mean[:, place], 1 / self.variance[:, place]
+            constant = self._log_peak[:, place] - 0.5 * mean**2 * precision
+            total += constant.sum(axis=1, keepdims=True)
+            if (blank := np.isnan(standard)).any():
+                total -= constant @ blank
+                standard[blank] = 0.0
+            total += (mean * precision) @ standard
+            total -= (0.5 * precision) @ np.square(standard, out=standard)
+        return total
+
+    def by_column(self, table: Table) -> np.ndarray:
+        """Classes by columns by rows."""
+        result = np.zeros((*self.mean.shape, table.n_rows))
+        for place, standard in self._blocks(table):
+            away = (standard - self.mean[:, place, None]) ** 2 / self.variance[:, place, None]
+            result[:, place] = np.nan_to_num(self._log_peak[:, place, None] - 0.5 * away)
+        return result
+
+
+class CountFactors:
+    """Columns that together count the words of one document. Each occurrence of a word is a factor."""
+
+    def __init__(self, columns: list[int], names: Sequence[str], totals: np.ndarray, alpha: float) -> None:
+        self.columns, self.vocabulary = columns, names
+        self.fractions = Fractions.of(totals, alpha, np.ones(len(columns), bool) if alpha else None)
+        self.logarithms = self.fractions.logarithms()
+
+    def occurrences(self, table: Table) -> csr_array:
+        return count_matrix(table, self.columns)
+
+    def of(self, table: Table) -> np.ndarray:
+        return (self.occurrences(table) @ self.logarithms.T).T
+
+
+class WordFactors(CountFactors):
+    """One column of free text."""
+
+    def __init__(self, column: int, words: Words, alpha: float) -> None:
+        self.column, self.vocabulary = column, words.vocabulary
+        self.fractions = Fractions.of(words.counts, alpha)
+        self.logarithms = self.fractions.logarithms()
+        self._place_of = {word: place for place, word in enumerate(words.vocabulary)}
+
+    def occurrences(self, table: Table) -> csr_array:
+        from glasswood.models.naive_bayes.words import word_counts
+
+        return word_counts(table, self.column, self._place_of)
