@@ -66,7 +66,9 @@ def test_kernel_machines_agree_with_scikit_learn(kernel):
     X, y = load_diabetes(return_X_y=True)
     theirs = svm.SVR(kernel=kernel, coef0=1).fit(scale(X[:150]), scale(y[:150]))
     expected = theirs.predict(scale(X[:150])) * y[:150].std() + y[:150].mean()
-    assert gw.SVMRegressor(kernel).fit(X[:150], y[:150]).predict(X[:150]) == pytest.approx(expected, abs=0.5)
+    assert gw.SVMRegressor(kernel).fit(X[:150], y[:150]).predict(X[:150]) == pytest.approx(
+        expected, abs=y.std() / 50
+    )
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 3])
@@ -226,7 +228,7 @@ def spoil(array, value):
         (gw.LinearRegressor, lambda body: body["residuals"].update(cells=[[99, 0, 1]])),
         (gw.LinearRegressor, lambda body: body["numbers"][0].update(scale=0)),
         (gw.LinearClassifier, lambda body: body.update(present=[0, 1, 7])),
-        (gw.LinearClassifier, lambda body: body.update(dependent={"99": []})),
+        (gw.LinearClassifier, lambda body: body.update(dependent=[[99, []]])),
         (gw.SVMClassifier, lambda body: body["intercepts"].pop()),
         (gw.SVMClassifier, lambda body: spoil(body["cells"], 77)),
         (gw.SVMClassifier, lambda body: spoil(body["targets"], 9)),

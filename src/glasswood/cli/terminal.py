@@ -104,12 +104,6 @@ def block(text: str) -> None:
 
 def grid(rows: Sequence[Sequence[str]], left: Collection[int] = (0,)) -> None:
     """Aligned columns: those in `left` to the left, and figures to the right."""
-    from rich.cells import cell_len
+    from glasswood.models.sheets import aligned
 
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-
-    def padded(place: int, cell: str) -> str:
-        gap = " " * (widths[place] - cell_len(cell))
-        return cell + gap if place in left else gap + cell
-
-    block("\n".join("  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows))
+    block("\n".join(aligned(rows, left)))

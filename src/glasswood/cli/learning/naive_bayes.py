@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from glasswood.cli.flags import flags_under
 from glasswood.cli.learning.base import Flags
-from glasswood.cli.learning.trees import _amount, _class
+from glasswood.cli.learning.trees import amount, class_named
 
 if TYPE_CHECKING:
     from glasswood.data.schema import Schema
@@ -33,6 +33,6 @@ class NaiveBayesFlags(Flags):
     def converted(self, schema: "Schema") -> dict[str, Any]:
         priors: Any = "uniform" if self.prior else None
         if self.prior and self.prior != ["uniform"]:
-            pairs = (_amount(item, "--prior", "uniform alone, or CLASS=SHARE") for item in self.prior)
-            priors = {_class(name, schema.target, "--prior"): share for name, share in pairs}
+            pairs = (amount(item, "--prior", "uniform alone, or CLASS=SHARE") for item in self.prior)
+            priors = {class_named(name, schema.target, "--prior"): share for name, share in pairs}
         return super().converted(schema) | {"priors": priors}

@@ -82,14 +82,14 @@ def _costs(items: list[str], target: "Target") -> dict[Any, Any]:
     """A cost for each true class, or for each decision on it. A mistake's cost overrides its class's."""
     of_classes, of_mistakes = {}, []
     for item in items:
-        name, cost = _amount(item, "--cost", "CLASS=COST or TRUE:PREDICTED=COST, such as bad=5")
+        name, cost = amount(item, "--cost", "CLASS=COST or TRUE:PREDICTED=COST, such as bad=5")
         if ":" not in name or _find_class(name, target) is not None:
-            of_classes[_class(name, target, "--cost")] = cost
+            of_classes[class_named(name, target, "--cost")] = cost
             continue
         # A class's own name may hold a colon.
         halves = [(name[:at], name[at + 1 :]) for at, sign in enumerate(name) if sign == ":"]
         true, said = max(halves, key=lambda pair: sum(_find_class(half, target) is not None for half in pair))
-        of_mistakes.append((_class(true, target, "--cost"), _class(said, target, "--cost"), cost))
+        of_mistakes.append((class_named(true, target, "--cost"), class_named(said, target, "--cost"), cost))
     rows: dict[Any, Any] = {
         true: {said: of_classes.get(true, 1.0) * (true != said) for said in target.classes}
         for true, _, _ in of_mistakes
@@ -102,8 +102,8 @@ def _costs(items: list[str], target: "Target") -> dict[Any, Any]:
 def _class_weights(items: list[str], target: "Target") -> Any:
     if items == ["balanced"]:
         return "balanced"
-    pairs = (_amount(item, "--class-weight", "balanced alone, or CLASS=WEIGHT") for item in items)
-    return {_class(name, target, "--class-weight"): weight for name, weight in pairs}
+    pairs = (amount(item, "--class-weight", "balanced alone, or CLASS=WEIGHT") for item in items)
+    return {class_named(name, target, "--class-weight"): weight for name, weight in pairs}
 
 
 def _directions(items: list[str], schema: "Schema") -> dict[str, int]:
@@ -118,15 +118,15 @@ def _directions(items: list[str], schema: "Schema") -> dict[str, int]:
     return directions
 
 
-def _amount(item: str, flag: str, form: str) -> tuple[str, float]:
+def amount(item: str, flag: str, form: str) -> tuple[str, float]:
     name, text = assignment(item, flag, form)
     try:
-        amount = float(text)
+        number = float(text)
     except ValueError:
-        amount = math.nan
-    if not 0 <= amount < math.inf:
+        number = math.nan
+    if not 0 <= number < math.inf:
         raise OptionError(f"{flag} needs a number of 0 or more after the equals sign, not {text!r}.")
-    return name, amount
+    return name, number
 
 
 def _find_class(name: str, target: "Target") -> int | None:
@@ -136,7 +136,7 @@ def _find_class(name: str, target: "Target") -> int | None:
     return match_name(name, [text_of(label) for label in target.classes])
 
 
-def _class(name: str, target: "Target", flag: str) -> "Label":
+def class_named(name: str, target: "Target", flag: str) -> "Label":
     from glasswood.data.origin import quoted, quoted_list
 
     if not target.is_classification:

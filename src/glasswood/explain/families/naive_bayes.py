@@ -71,7 +71,7 @@ class NaiveBayesExplanation:
 
 
 def explain(model: NaiveBayesModel, table: Table, locked: Any = ()) -> NaiveBayesExplanation:
-    additive._refuse_locks(locked)
+    additive.refuse_locks(locked)
     classes, chances, scores = (
         model.schema.target.classes,
         model.values(table)[0],

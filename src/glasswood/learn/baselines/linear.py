@@ -55,8 +55,7 @@ def fit(table: Table, options: Options, watcher: Watcher) -> LinearModel:
         inflated = _inflated(gram, factors, encoding)
     elif not penalty:
         raise OptionError(
-            f"More than {MOST_EXACT_TERMS:,} terms need a penalty, and here are {encoding.width:,}. "
-            "Raise --alpha."
+            f"Over {MOST_EXACT_TERMS:,} terms need a penalty, and here are {encoding.width:,}. Raise --alpha."
         )
     elif options.alpha is None and not len(present):
         notes.append(

@@ -23,8 +23,8 @@ class _Linear(Encoded, frozen=True, kw_only=True, tag="linear", tag_field="kind"
     weights: list[list[float]]
     means: list[float]
     penalty: float
-    dependent: dict[int, list[int]]
-    inflated: dict[int, float]
+    dependent: list[tuple[int, list[int]]]
+    inflated: list[tuple[int, float]]
     sigma: float | None = None
     freedom: int | None = None
     root: Packed | None = None
@@ -70,8 +70,8 @@ def stored(terms: Terms, model: EncodedModel) -> Body:
         weights=model.weights.tolist(),
         means=model.means.tolist(),
         penalty=model.penalty,
-        dependent=model.dependent,
-        inflated=model.inflated,
+        dependent=list(model.dependent.items()),
+        inflated=list(model.inflated.items()),
         residuals=model.residuals,
         **fields,
     )
@@ -123,8 +123,9 @@ def _restored_linear(body: _Linear, fields: dict[str, Any]) -> LinearModel:
         len(body.weights) == n_positions == len(body.means) + 1 and set(map(len, body.weights)) == {n_scores},
         "the weights do not fit the terms",
     )
-    named = [*body.inflated, *body.dependent, *(at for others in body.dependent.values() for at in others)]
-    require(all(0 <= at < n_positions for at in named) and 0 not in body.dependent, "a term does not exist")
+    dependent, inflated = dict(body.dependent), dict(body.inflated)
+    named = [*inflated, *dependent, *(at for others in dependent.values() for at in others)]
+    require(all(0 <= at < n_positions for at in named) and 0 not in dependent, "a term does not exist")
     if (grid := body.residuals) is not None:
         on_grid = all(
             0 <= across < ACROSS and 0 <= down < DOWN and 0 < n < 2**53 for across, down, n in grid.cells
@@ -136,7 +137,7 @@ def _restored_linear(body: _Linear, fields: dict[str, Any]) -> LinearModel:
         require(
             body.sigma is not None and body.sigma >= 0 and has_freedom, "the residual error is impossible"
         )
-        kept = np.setdiff1d(np.arange(n_positions), list(body.dependent)).astype(np.intp)
+        kept = np.setdiff1d(np.arange(n_positions), list(dependent)).astype(np.intp)
         triangle = _finite(body.root, (len(kept) * (len(kept) + 1) // 2,))
         root = np.zeros((len(kept), len(kept)))
         root[np.tril_indices(len(kept))] = triangle
@@ -145,8 +146,8 @@ def _restored_linear(body: _Linear, fields: dict[str, Any]) -> LinearModel:
         weights=np.array(body.weights, float),
         means=np.array(body.means, float),
         penalty=body.penalty,
-        dependent=body.dependent,
-        inflated=body.inflated,
+        dependent=dependent,
+        inflated=inflated,
         uncertainty=uncertainty,
         residuals=body.residuals,
         **fields,
