@@ -17,8 +17,8 @@ def _linear(model: Model) -> LinearModel:
 def sql(model: Model, dialect: str = "sqlite", table: str = "data", probabilities: bool = True) -> str:
     """A SELECT of the table's columns, `prediction`, and `p_<class>` for each class."""
     from glasswood.export.linear.sql import LinearOutputs
-    from glasswood.export.sql import select
     from glasswood.export.sql.dialects import dialect_named
+    from glasswood.export.sql.query import select
 
     spoken = dialect_named(dialect)
     return select(model, spoken, table, list(LinearOutputs(_linear(model), spoken).columns(probabilities)))

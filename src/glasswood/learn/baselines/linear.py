@@ -59,8 +59,8 @@ def fit(table: Table, options: Options, watcher: Watcher) -> LinearModel:
         )
     elif options.alpha is None and not len(present):
         notes.append(
-            f"{encoding.width:,} terms are too many for plain least squares on {table.n_rows:,} rows, so this "
-            "is ridge regression. For standard errors, keep fewer columns with --ignore or --select."
+            f"{encoding.width:,} terms are too many for plain least squares on {table.n_rows:,} rows, so "
+            "this is ridge regression. For standard errors, keep fewer columns with --ignore or --select."
         )
     if len(present):
         y = np.searchsorted(present, table.targets)

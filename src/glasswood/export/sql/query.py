@@ -1,0 +1,36 @@
+"""The SELECT that adds some columns to a table."""
+
+from glasswood.errors import ExportError
+from glasswood.export.inputs import output_names
+from glasswood.export.sql.checks import ALIAS
+from glasswood.export.sql.dialects import Dialect
+from glasswood.models.model import Model
+
+_LONG_QUERY = 20_000
+
+
+def select(model: Model, dialect: Dialect, table: str, columns: list[tuple[str, str]]) -> str:
+    """Each of `columns` is a name and its expression."""
+    _check_names(model, dialect)
+    names = output_names(model, [name for name, _ in columns])
+    selected = [
+        f"{text} AS {dialect.identifier(name)}" for name, (_, text) in zip(names, columns, strict=True)
+    ]
+    source = ".".join(map(dialect.identifier, table.split(".")))
+    query = "SELECT\n  " + ",\n  ".join([f"{ALIAS}.*", *selected]) + f"\nFROM {source} AS {ALIAS}\n"
+    return dialect.advice_if_long + query if len(query) > _LONG_QUERY else query
+
+
+def _check_names(model: Model, dialect: Dialect) -> None:
+    if not dialect.names_ignore_case:
+        return
+    alike: dict[bytes, list[str]] = {}
+    for column in model.schema.columns:
+        alike.setdefault(column.name.encode().lower(), []).append(column.name)
+    for index in model.used_columns:
+        first, *others = alike[model.schema.columns[index].name.encode().lower()]
+        if others:
+            raise ExportError(
+                f"{dialect.name} cannot tell the columns {first!r} and {others[0]!r} apart. "
+                "Rename one and train again."
+            )
