@@ -11,6 +11,8 @@ from sklearn.utils import Tags, check_random_state
 
 from glasswood.data.corpora.vocabulary import by_tag, read_vocabulary
 from glasswood.data.schema import Label
+from glasswood.evaluate.tagging.drift import Drift, drift_of
+from glasswood.evaluate.tagging.scores import TagEvaluation, evaluate_tagger
 from glasswood.learn.tagging.fit import TagOptions, fit_tagger
 from glasswood.learn.tagging.online import learned
 from glasswood.models.tagging.model import Suggestion, TagModel
@@ -74,6 +76,19 @@ class Tagger(BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Texts by `classes_`. A tag outside a text's shortlist has 0."""
         return self._fitted().predict_proba(X, self.n_jobs)
+
+    def evaluate(self, X: Any, y: Any) -> TagEvaluation:
+        """The figures that `glasswood tag evaluate` prints."""
+        return evaluate_tagger(self._fitted(), X, y, n_jobs=self.n_jobs)
+
+    def score(self, X: Any, y: Any) -> float:
+        """Micro F1."""
+        return self.evaluate(X, y).measures["micro_f1"]
+
+    @property
+    def drift_(self) -> Drift | None:
+        """How the documents of the latest `partial_fit` differ from those before."""
+        return drift_of(self._fitted())
 
     @property
     def classes_(self) -> np.ndarray:

@@ -14,6 +14,7 @@ from glasswood.data.labels import given_labels, learn_labels
 from glasswood.data.origin import Origin
 from glasswood.data.schema import Column, Schema, Target
 from glasswood.errors import DataError
+from glasswood.evaluate.tagging.corpus import corpus_fingerprint
 from glasswood.learn.tagging import documents as corpus
 from glasswood.learn.tagging.documents import Documents
 from glasswood.learn.tagging.folds import held_out_folds
@@ -110,15 +111,22 @@ def fit_tagger(
         record = TrackRecord.of(
             probabilities(ranker.log_odds(joined)) * has_words[:, None], hits, held.tags.nnz
         )
-    scorer = fitted(documents.features, tags, len(folds))
+    scorer, usage = fitted(documents.features, tags, len(folds)), Usage.of(tags, documents.mentions)
     return TagModel(
         schema=Schema(tuple(Column(name, "text") for name in columns or ("text",)), target),
-        training=Training("tag", len(texts), options.changed(), notes=tuple(notes)),
+        training=Training(
+            "tag",
+            len(texts),
+            options.changed(),
+            notes=tuple(notes),
+            prior=usage.shares,
+            fingerprint=corpus_fingerprint(texts),
+        ),
         thresholds=fitted_thresholds(record, None),
         lexicon=lexicon,
         names=names,
         scorer=scorer,
-        usage=Usage.of(tags, documents.mentions),
+        usage=usage,
         ranker=ranker,
         shortlist=size,
         record=record,

@@ -84,7 +84,9 @@ def learned(
         thresholds=fitted_thresholds(model.record, model.precision, warn=False)
         if is_fitted
         else model.thresholds,
-        training=structs.replace(model.training, n_rows=model.training.n_rows + len(rows)),
+        training=structs.replace(
+            model.training, n_rows=model.training.n_rows + len(rows), prior=model.usage.shares
+        ),
     )
 
 

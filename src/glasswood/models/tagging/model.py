@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from msgspec import Struct
@@ -45,9 +45,6 @@ from glasswood.models.tagging.texts import given_texts, prepared, texts_in
 from glasswood.models.tagging.usage import Usage
 from glasswood.threads import map_in_threads, thread_count
 
-if TYPE_CHECKING:
-    from glasswood.models.tagging.wording import TagExplanation
-
 
 class Suggestion(Struct, frozen=True, gc=False):
     tag: Label
@@ -83,6 +80,11 @@ class TagModel(LabelModel):
     def tags(self) -> tuple[Label, ...]:
         return self.schema.target.classes
 
+    @property
+    def depth(self) -> int:
+        """How far down a ranking a chosen tag can be."""
+        return max(self.shortlist, self.thresholds.top_k or 0)
+
     @cached_property
     def kinship(self) -> Hierarchy:
         """The tags' hierarchy, which the ranker weighs and suggestions fall back along."""
@@ -95,19 +97,25 @@ class TagModel(LabelModel):
         threshold: float | None = None,
         reasons: bool = False,
         n_jobs: int | None = None,
+        *,
+        all_chosen: bool = False,
     ) -> list[list[Suggestion]]:
-        """For each text its best `limit` tags, leaving out any that score below `threshold`."""
+        """For each text its best `limit` tags, without any that score below `threshold`.
+
+        `all_chosen` lets a list run past the limit, so that it lacks no chosen tag.
+        """
         if not isinstance(limit, Integral) or limit < 1:
             raise OptionError(f"The limit cannot be {limit!r}. Give a whole number, 1 or more.")
         given_thresholds(threshold, None, can_fit=False)
-        texts, size, result = self.texts_of(texts), max(int(limit), self.shortlist), []
+        texts, size, result = self.texts_of(texts), max(int(limit), self.depth), []
         for batch, ranking in self.rankings(texts, size, n_jobs):
             shown = (ranking.scores > 0) & (ranking.scores >= (threshold or 0))
-            shown[:, limit:] = False
+            chosen = ranking.chosen(self.thresholds)
+            shown[:, limit:] &= chosen[:, limit:] & all_chosen
             parts = (
                 self._all_names[ranking.tags[shown]],
                 ranking.scores[shown],
-                ranking.chosen(self.thresholds)[shown],
+                chosen[shown],
             )
             flat = map(Suggestion, *(part.tolist() for part in parts))
             lists = [list(islice(flat, count)) for count in shown.sum(axis=1).tolist()]
@@ -126,10 +134,9 @@ class TagModel(LabelModel):
             result += [list(islice(flat, count)) for count in chosen.sum(axis=1).tolist()]
         return result
 
-    def explain(self, row: Any, **options: Any) -> TagExplanation:  # type: ignore[override]
-        """One text's suggestions with their words. The options are those of `suggest`."""
-        (text,) = [row] if isinstance(row, str) else texts_in(self.encode(row))
-        return wording.TagExplanation(self.suggest([text], **{"limit": 5, **options}, reasons=True)[0])
+    def explain(self, row: Any, **options: Any) -> Any:
+        """The suggestions for one text, or one row of a table, with their words."""
+        return super().explain([row] if isinstance(row, str) else row, **options)
 
     def choosing(
         self,
@@ -164,7 +171,7 @@ class TagModel(LabelModel):
         self, texts: list[str], size: int | None = None, n_jobs: int | None = None
     ) -> Iterator[tuple[slice, Ranking]]:
         """Runs of texts, each with at least `size` ranked tags."""
-        size = max(size or 0, self.shortlist, self.thresholds.top_k or 0)
+        size = max(size or 0, self.depth)
         runs = batches(texts, texts_a_batch(len(self.tags)))
         threads = thread_count(n_jobs, 2 * sum(map(len, texts)))
         while some := list(islice(runs, 16 * threads)):

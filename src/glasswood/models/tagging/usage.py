@@ -31,6 +31,11 @@ class Usage:
     def counts(self) -> np.ndarray:
         return self.by_tag[:, COUNT]
 
+    @property
+    def shares(self) -> tuple[float, ...]:
+        """The share of the documents that has each tag."""
+        return tuple(np.round(self.counts.astype(float) / self.n_documents, 6).tolist())
+
     @cached_property
     def company(self) -> np.ndarray:
         """For each tag, how many tags its documents have on average."""

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import msgspec
 import numpy as np
 
 from glasswood.data.origin import counted
@@ -37,17 +35,6 @@ def suggestions_text(suggestions: Sequence[Suggestion]) -> str:
     return "\n".join(lines)
 
 
-@dataclass(frozen=True)
-class TagExplanation:
-    suggestions: list[Suggestion]
-
-    def __str__(self) -> str:
-        return suggestions_text(self.suggestions)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"suggestions": msgspec.json.decode(msgspec.json.encode(self.suggestions))}
-
-
 def choice_text(model: TagModel) -> str:
     thresholds = model.thresholds
     if thresholds.top_k is not None:
@@ -65,13 +52,25 @@ def choice_text(model: TagModel) -> str:
     return f"A tag is chosen when its score reaches {thresholds.shared:g}{source}."
 
 
+def record_text(model: TagModel) -> str:
+    record = model.record
+    if not record.is_enough:
+        return "Too few documents were held out to measure the tagger."
+    documents = counted(round(record.n_documents), "held-out document")
+    text = f"On {documents}: P@1 {percent(record.precision_at_1, 1)}"
+    if model.thresholds.top_k is not None:
+        return f"{text}."
+    precision, recall, f1 = (percent(share, 1) for share in record.measures(model.thresholds.shared))
+    return f"{text}, precision {precision}, recall {recall}, micro F1 {f1}."
+
+
 def model_text(model: TagModel, most_lines: int | None) -> str:
     """The commonest tags, each with its documents and its top words."""
     counts, words = model.usage.counts, model.top_words(6)
     order = np.argsort(-counts, kind="stable")[:most_lines].tolist()
     names = [label_text(model.tags[tag]) for tag in order]
     width = max(map(len, [*names, "Tag"]))
-    lines = [choice_text(model), f"{'Tag':{width}}  Documents  Top words"]
+    lines = [choice_text(model), record_text(model), "", f"{'Tag':{width}}  Documents  Top words"]
     for name, tag in zip(names, order, strict=True):
         lines.append(
             f"{name:{width}}  {counts[tag]:9,.0f}  {visible(', '.join(words[model.tags[tag]]))}".rstrip()

@@ -1,0 +1,222 @@
+"""`glasswood tag`"""
+
+import shlex
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from glasswood.cli import terminal
+from glasswood.cli.flags import AsJson, IncludeRows, ModelPath, TestPath, output_flag
+from glasswood.cli.outputs import STANDARD_STREAM, check_outputs, deliver, save_model
+from glasswood.cli.progress import Task
+from glasswood.cli.tagging import (
+    Choosing,
+    CorpusPath,
+    CorpusReading,
+    Jobs,
+    ReportPath,
+    is_a_text,
+    load_tagger,
+)
+from glasswood.errors import OptionError
+
+if TYPE_CHECKING:
+    from glasswood.data.corpora import Corpus
+    from glasswood.evaluate.tagging.scores import TagEvaluation
+    from glasswood.models.tagging.model import TagModel
+
+HELP = "Suggest tags for documents, with the words behind each."
+
+
+def train(
+    context: typer.Context,
+    corpus_path: CorpusPath,
+    reading: CorpusReading,
+    choosing: Choosing,
+    output: Annotated[str | None, output_flag("Save the model as JSON.")] = None,
+    effort: Annotated[str, typer.Option(metavar="LEVEL", help="best or fast.")] = "best",
+    learner: Annotated[
+        str,
+        typer.Option("--model", metavar="NAME", help="linear, binary-relevance, label-powerset or ml-tree."),
+    ] = "linear",
+    hierarchy: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE", help="Lines of a parent and its child; or none. Default: from the names."
+        ),
+    ] = None,
+    test: TestPath = None,
+    report: ReportPath = None,
+    include_rows: IncludeRows = False,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Fixes the random choices.")] = 0,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Learn to tag from tagged documents."""
+    check_outputs([output, report], [corpus_path, test, reading.vocabulary, hierarchy])
+    if include_rows and not (report and test):
+        raise OptionError("--include-rows quotes the documents of --test in --report. Give both.")
+
+    from glasswood.cli.printing.families.tagging import as_data, print_evaluation, print_tagger
+    from glasswood.evaluate.tagging.corpus import REMEMBERED
+    from glasswood.learn.tagging.fit import TagOptions, fit_tagger
+
+    choice = {name: value for name, value in asdict(choosing).items() if value is not None}
+    options = TagOptions(effort, learner, hierarchy=hierarchy, random_state=seed, n_jobs=jobs, **choice)
+    corpus, task = reading.read(corpus_path), Task("Training")
+    unseen = None if test is None else reading.read(test, vocabulary=corpus.vocabulary)
+    about = {"vocabulary": corpus.vocabulary, "columns": corpus.text_columns, "progress": task.report}
+    model = task.run(fit_tagger, corpus.texts, corpus.tags, options, **about)
+    named = {name: value for name, value in reading.given.items() if name in REMEMBERED}
+    model = model.recording(
+        command=shlex.join(["glasswood", *context.obj]), options=model.training.options | named
+    )
+    evaluation = None if unseen is None else _evaluated(model, unseen, jobs)
+    if as_json:
+        terminal.emit_json(as_data(model) | {"test": evaluation})
+    else:
+        print_tagger(model, output)
+        if evaluation is not None:
+            print_evaluation(evaluation)
+    save_model(model, output)
+    _write_report(report, model, evaluation, unseen.texts if unseen and include_rows else None)
+
+
+def suggest(
+    model_path: ModelPath,
+    reading: CorpusReading,
+    choosing: Choosing,
+    documents: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[DOCUMENTS]",
+            help="A text in quotes, a file of one text, or a corpus. Default: standard input.",
+            show_default=False,
+        ),
+    ] = None,
+    limit: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Unchosen tags fill the list to so many.")
+    ] = 5,
+    reasons: Annotated[bool, typer.Option("--reasons", help="Show the words behind each tag.")] = False,
+    output: Annotated[str | None, output_flag("A .csv, .tsv, .parquet or .jsonl file; - for CSV.")] = None,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rank the tags for each document. A star marks those that are chosen."""
+    check_outputs([output], [model_path, documents], streams=True)
+    if output is not None and as_json:
+        raise OptionError("--json prints to standard output. For a file, redirect it or give -o FILE.jsonl.")
+
+    from glasswood.cli.printing.families.tagging import print_suggestions, write_suggestions
+    from glasswood.data.corpora.corpus import joined
+    from glasswood.data.write import check_output
+
+    check_output(output)
+    model = choosing.applied(load_tagger(model_path))
+    # With no file, --text has no columns to name.
+    if is_a_text(documents) if documents is not None else reading.text:
+        texts, ids = [joined(*reading.text or ()) if documents is None else documents], ["1"]
+    else:
+        corpus = reading.read(documents or STANDARD_STREAM, model, with_tags=False)
+        texts, ids = corpus.texts, corpus.ids
+    lists = Task("Suggesting").run(model.suggest, texts, limit, None, reasons, jobs, all_chosen=True)
+    if output is not None:
+        write_suggestions(model, ids, lists, limit, reasons, output)
+    elif as_json:
+        entries = zip(ids, lists, strict=True)
+        terminal.emit_json(
+            [
+                {"id": id, "tags": [one.tag for one in own if one.chosen], "suggestions": own}
+                for id, own in entries
+            ]
+        )
+    else:
+        print_suggestions(ids, lists)
+
+
+def evaluate(
+    model_path: ModelPath,
+    corpus_path: CorpusPath,
+    reading: CorpusReading,
+    choosing: Choosing,
+    report: ReportPath = None,
+    include_rows: IncludeRows = False,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a tagger on tagged documents, beside two baselines."""
+    check_outputs([report], [model_path, corpus_path, reading.vocabulary])
+    if include_rows and not report:
+        raise OptionError("--include-rows quotes documents in the report, so it needs --report.")
+
+    from glasswood.cli.printing.families.tagging import print_evaluation
+
+    model = choosing.applied(load_tagger(model_path))
+    corpus = reading.read(corpus_path, model)
+    evaluation = _evaluated(model, corpus, jobs)
+    if as_json:
+        terminal.emit_json(evaluation)
+    else:
+        print_evaluation(evaluation, first=True)
+    _write_report(report, model, evaluation, corpus.texts if include_rows else None)
+
+
+def learn(
+    model_path: ModelPath,
+    corpus_path: CorpusPath,
+    reading: CorpusReading,
+    output: Annotated[str | None, output_flag("Save the new model. It may replace MODEL.")] = None,
+    forget: Annotated[
+        float | None, typer.Option(metavar="N", help="Old evidence counts half after N more documents.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Learn from new documents and new tags without training again, and report drift."""
+    check_outputs([output], [corpus_path, reading.vocabulary])
+
+    from glasswood.cli.printing.families.tagging import as_data, print_drift
+    from glasswood.learn.tagging.online import check_can_learn, learned
+
+    model = load_tagger(model_path)
+    check_can_learn(model, forget)
+    corpus, task = reading.read(corpus_path, model), Task("Learning")
+    model = replace(model, vocabulary={**model.vocabulary, **corpus.vocabulary})
+    model = task.run(learned, model, corpus.texts, corpus.tags, forget=forget, progress=task.report)
+    if as_json:
+        terminal.emit_json(as_data(model))
+    else:
+        print_drift(model, len(corpus))
+    save_model(model, output)
+
+
+def _evaluated(model: "TagModel", corpus: "Corpus", jobs: int | None) -> "TagEvaluation":
+    from glasswood.evaluate.tagging.scores import evaluate_tagger
+
+    return Task("Scoring").run(evaluate_tagger, model, corpus.texts, corpus.tags, corpus.ids, jobs)
+
+
+def _write_report(
+    path: str | None, model: "TagModel", evaluation: "TagEvaluation | None", texts: list[str] | None
+) -> None:
+    if path is not None:
+        from glasswood.report.families.tagging import tagger_page
+
+        deliver(Task("Drawing the report").run(tagger_page, model, evaluation, texts), path)
+
+
+COMMANDS = {
+    "train": (
+        train,
+        (
+            "examples/debian-packages.jsonl.gz -o tags.json",
+            "posts.csv --text title --text body --tags topics --precision 0.9 -o tags.json",
+        ),
+    ),
+    "suggest": (
+        suggest,
+        ('tags.json "a chess game for the terminal" --reasons', "tags.json new.jsonl -o tagged.csv"),
+    ),
+    "evaluate": (evaluate, ("tags.json last-month.jsonl --report tags.html",)),
+    "learn": (learn, ("tags.json this-week.jsonl --forget 2000 -o tags.json",)),
+}

@@ -1,0 +1,1 @@
+"""How good a tagger is on a corpus, beside two baselines, and whether new documents have drifted."""

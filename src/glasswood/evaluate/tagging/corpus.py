@@ -1,0 +1,34 @@
+"""Documents for a tagger, read as its training corpus was."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from glasswood.data.corpora import Corpus, read_corpus
+from glasswood.evaluate.fingerprint import mix_into
+from glasswood.models.tagging.model import TagModel
+
+TABLE_SUFFIXES = frozenset(
+    {".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".xls", ".arff"}
+)
+REMEMBERED = ("text", "tags", "label_separator")
+"""The reading options that a model records, if training was given them."""
+
+
+def corpus_for(model: TagModel, path: str | os.PathLike[str], **reading: Any) -> Corpus:
+    given = {name: value for name, value in reading.items() if value is not None}
+    if Path(os.fspath(path).lower().removesuffix(".gz")).suffix in TABLE_SUFFIXES:
+        options = model.training.options
+        given = {name: options[name] for name in REMEMBERED if name in options} | given
+    if not given.get("with_tags", True):
+        given.pop("tags", None)
+    return read_corpus(path, **{"vocabulary": model.vocabulary} | given)
+
+
+def corpus_fingerprint(prepared_texts: list[str]) -> str:
+    """Recognises a corpus, in any order, by the lengths of its texts."""
+    hashes = np.ones(len(prepared_texts), np.uint64)
+    mix_into(hashes, np.array(list(map(len, prepared_texts)), float))
+    return f"{int(hashes.sum()) >> 32:08x}"
