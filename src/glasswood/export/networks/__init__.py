@@ -1,0 +1,1 @@
+"""A Bayesian network as BIF, as DOT and as a picture."""

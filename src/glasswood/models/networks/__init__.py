@@ -1,0 +1,1 @@
+"""Discrete Bayesian networks: the graph, its tables, and exact inference."""
