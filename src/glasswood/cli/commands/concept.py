@@ -1,0 +1,47 @@
+"""`glasswood concept`"""
+
+from typing import Annotated
+
+import typer
+
+from glasswood.cli import terminal
+from glasswood.cli.flags import AsJson, ModelPath
+from glasswood.cli.reading import Reading, load_model, print_notes
+from glasswood.errors import OptionError
+
+HELP = "Ask a version space which example it would learn most from."
+
+
+def ask(
+    model_path: ModelPath,
+    reading: Reading,
+    pool: Annotated[
+        str | None, typer.Argument(metavar="[DATA]", help="Rows to choose from. Default: invent one.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Name the example whose answer would rule out nearest to half of the hypotheses."""
+    from glasswood.models.concepts.model import VersionSpaceModel
+    from glasswood.models.wording import percent
+
+    model, rows, notes = load_model(model_path), None, list[str]()
+    if not isinstance(model, VersionSpaceModel):
+        raise OptionError(f"{model_path} is no version space ({model.title}). Train with --model version-space.")
+    if pool is not None:
+        rows = reading.read_for(model, pool).encode(model.schema, columns=model.used_columns, notes=notes)
+        print_notes(notes)
+    question = model.next_example(rows)
+    number = None if question is None or question.row is None else question.row + 1
+    if as_json:
+        example, share = (None, None) if question is None else (question.example, question.share)
+        terminal.emit_json({"example": example, "share": share, "row": number})
+    elif question is None:
+        terminal.say(f"The hypotheses agree on every {'row' if pool else 'example'}, so there is nothing to ask.")
+    else:
+        terminal.heading("Ask about" if number is None else f"Ask about row {number:,}", first=True)
+        terminal.paragraph(question.text)
+        if model.votes:
+            terminal.paragraph(f"{percent(question.share)} of the hypotheses say that {model.conclusion}.")
+
+
+COMMANDS = {"ask": (ask, ("sport.json", "sport.json days.csv"))}
