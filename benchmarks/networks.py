@@ -35,7 +35,7 @@ SEEDS = range(10)
 
 
 def blanked(frame, share):
-    gone = np.random.default_rng(0).random(frame.shape) < share
+    gone = np.random.default_rng(99).random(frame.shape) < share
     return pl.DataFrame([series.set(pl.Series(own), None) for series, own in zip(frame, gone.T, strict=True)])
 
 

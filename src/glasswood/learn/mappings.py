@@ -29,4 +29,6 @@ def read_mapping(source: Any, noun: str, page: str, hint: str = "Check the path.
     except OSError as error:
         raise OptionError(f"Cannot read the {noun} in {source}: {error.strerror or error}. {hint}") from error
     except (ValueError, RecursionError) as error:
-        raise OptionError(f"{source} is not a TOML or JSON file of {noun} in UTF-8: {error}. {page} shows one.") from error
+        raise OptionError(
+            f"{source} is not a TOML or JSON file of {noun} in UTF-8: {error}. {page} shows one."
+        ) from error

@@ -26,7 +26,9 @@ def ask(
 
     model, rows, notes = load_model(model_path), None, list[str]()
     if not isinstance(model, VersionSpaceModel):
-        raise OptionError(f"{model_path} is no version space ({model.title}). Train with --model version-space.")
+        raise OptionError(
+            f"{model_path} is no version space ({model.title}). Train with --model version-space."
+        )
     if pool is not None:
         rows = reading.read_for(model, pool).encode(model.schema, columns=model.used_columns, notes=notes)
         print_notes(notes)
@@ -36,7 +38,9 @@ def ask(
         example, share = (None, None) if question is None else (question.example, question.share)
         terminal.emit_json({"example": example, "share": share, "row": number})
     elif question is None:
-        terminal.say(f"The hypotheses agree on every {'row' if pool else 'example'}, so there is nothing to ask.")
+        terminal.say(
+            f"The hypotheses agree on every {'row' if pool else 'example'}, so there is nothing to ask."
+        )
     else:
         terminal.heading("Ask about" if number is None else f"Ask about row {number:,}", first=True)
         terminal.paragraph(question.text)

@@ -22,20 +22,29 @@ _DEFAULT_EPSILON = 0.1
 
 
 def pac(
-    hypotheses: Annotated[str | None, _space(metavar="N", help="Its size, such as 973, 3^10 or 1e40.")] = None,
-    booleans: Annotated[int | None, _space(metavar="N", help="Conjunctions over N yes-or-no columns.")] = None,
+    hypotheses: Annotated[
+        str | None, _space(metavar="N", help="Its size, such as 973, 3^10 or 1e40.")
+    ] = None,
+    booleans: Annotated[
+        int | None, _space(metavar="N", help="Conjunctions over N yes-or-no columns.")
+    ] = None,
     values: Annotated[
         str | None, _space(metavar="N,N,...", help="Conjunctions over columns with so many values each.")
     ] = None,
     vc_dimension: Annotated[int | None, _space(metavar="D", help="For a space without end.")] = None,
     epsilon: Annotated[
-        float | None, typer.Option(metavar="X", help="The error that is allowed. Default: 0.1.", show_default=False)
+        float | None,
+        typer.Option(metavar="X", help="The error that is allowed. Default: 0.1.", show_default=False),
     ] = None,
-    delta: Annotated[float, typer.Option(metavar="X", help="The chance that it is passed all the same.")] = 0.05,
+    delta: Annotated[
+        float, typer.Option(metavar="X", help="The chance that it is passed all the same.")
+    ] = 0.05,
     examples: Annotated[
         int | None, typer.Option(metavar="N", help="Give the error that so many examples guarantee instead.")
     ] = None,
-    agnostic: Annotated[bool, typer.Option("--agnostic", help="No hypothesis need fit every example.")] = False,
+    agnostic: Annotated[
+        bool, typer.Option("--agnostic", help="No hypothesis need fit every example.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Say how many examples make a learned hypothesis probably approximately correct."""
@@ -62,7 +71,9 @@ def pac(
         else f"every hypothesis that fits them has an error of at most {epsilon:.4g}"
     )
     terminal.heading(f"{needed:,} examples" if examples is None else f"An error of {epsilon:.4g}", first=True)
-    terminal.paragraph(f"With {needed:,} independent examples, and a probability of 1 − {delta:g} or more, {claim}.")
+    terminal.paragraph(
+        f"With {needed:,} independent examples, and a probability of 1 − {delta:g} or more, {claim}."
+    )
     if log_size is None:
         return terminal.paragraph(f"m ≥ (4 log2(2/δ) + 8 d log2(13/ε)) / ε, with d = {vc_dimension:,}")
     return terminal.paragraph(
@@ -86,6 +97,12 @@ def _log_size(hypotheses: str | None, booleans: int | None, values: str | None) 
         return None
     found = _POWER.fullmatch(hypotheses.replace(",", "").strip())
     if not found or float(found[1]) < 1:
-        raise OptionError(f"--hypotheses takes a number from 1, such as 973, 3^10 or 1e40, not {hypotheses!r}.")
-    base, sign, power = math.log(float(found[1]) if "." in found[1] else int(found[1])), found[2], int(found[3] or 1)
+        raise OptionError(
+            f"--hypotheses takes a number from 1, such as 973, 3^10 or 1e40, not {hypotheses!r}."
+        )
+    base, sign, power = (
+        math.log(float(found[1]) if "." in found[1] else int(found[1])),
+        found[2],
+        int(found[3] or 1),
+    )
     return base + power * math.log(10) if sign and sign[0] in "eE" else base * power

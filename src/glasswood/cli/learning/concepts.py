@@ -24,7 +24,9 @@ class ConceptFlags(Flags):
     ] = None
     start: Annotated[
         list[str] | None,
-        _flag(metavar="COL=VALUE", help="current-best: a condition of the first hypothesis, or any. Repeatable."),
+        _flag(
+            metavar="COL=VALUE", help="current-best: a condition of the first hypothesis, or any. Repeatable."
+        ),
     ] = None
 
     def converted(self, schema: "Schema") -> dict[str, Any]:

@@ -40,13 +40,22 @@ class ConceptExplanation:
         lines = [visible(f"{self.target}: {self.verdict}")]
         if self.general is not None and (self.conditions or self.share):
             tally = percent(self.share) if self.votes is None else f"{self.votes:,} of {self.out_of:,}"
-            lines.append(visible(f"Hypotheses that say {self.concept}: {tally}. The prediction is {self.prediction}."))
+            lines.append(
+                visible(f"Hypotheses that say {self.concept}: {tally}. The prediction is {self.prediction}.")
+            )
         if self.conditions:
             lines += ["", "The hypothesis:" if self.general is None else "S, the most specific hypothesis:"]
         for one in self.conditions:
-            lines.append(f"  meets   {one['condition']}" if one["holds"] else f"  misses  {one['condition']} (it is {one['value']})")
+            lines.append(
+                f"  meets   {one['condition']}"
+                if one["holds"]
+                else f"  misses  {one['condition']} (it is {one['value']})"
+            )
         if self.general is not None and self.share < 1:
-            lines += ["", "Members of G that cover the row:" if self.general else "No member of G covers the row."]
+            lines += [
+                "",
+                "Members of G that cover the row:" if self.general else "No member of G covers the row.",
+            ]
             lines += [f"  {member}" for member in self.general[:_MOST_MEMBERS_SHOWN]]
             lines += [f"  … and {n:,} more" for n in [len(self.general) - _MOST_MEMBERS_SHOWN] if n > 0]
         return "\n".join(lines)
@@ -56,7 +65,10 @@ def explain(model: ConceptModel, table: Table, locked: Any = ()) -> ConceptExpla
     _refuse_locks(locked)
     schema, rows, specific = model.schema, model.positions(table), model.specific or ()
     share = float(model.shares(rows)[0])
-    vote, general = {"verdict": model.answers[share == 1], "share": share, "votes": None, "out_of": None}, None
+    vote, general = (
+        {"verdict": model.answers[share == 1], "share": share, "votes": None, "out_of": None},
+        None,
+    )
     if isinstance(model, VersionSpaceModel):
         vote = model.vote(table).row(0, named=True)
         covering = np.flatnonzero(covers(model.general_boxes, rows[0]))

@@ -23,7 +23,7 @@ def covered_negatives(space: Space, rows: np.ndarray, inside: np.ndarray) -> np.
 
 
 def first_conflict(space: Space, rows: np.ndarray, inside: np.ndarray) -> tuple[list[int], int]:
-    """Positives, none of which can be spared, and a negative: from the shortest run of rows that collapses."""
+    """Positives, none of which can be spared, and a negative: from the first rows that collapse."""
     end = bisect_left(
         range(len(rows) + 1), True, key=lambda n: len(covered_negatives(space, rows[:n], inside[:n])) > 0
     )

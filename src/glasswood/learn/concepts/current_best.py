@@ -1,4 +1,4 @@
-"""Current-best-hypothesis search (Russell and Norvig): one hypothesis, mended at each example that it gets wrong."""
+"""Current-best-hypothesis search (Russell and Norvig): one hypothesis, mended at each mistake."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -62,7 +62,10 @@ class _Search:
                 best, action = choices[0] if choices else None, "specialise"
             else:
                 point = examples.rows[row][None]
-                best, action = examples.space.around(point if best is None else np.vstack([best, point])), "generalise"
+                best, action = (
+                    examples.space.around(point if best is None else np.vstack([best, point])),
+                    "generalise",
+                )
                 if wrong := self._covered_negatives(best, row):
                     self._record(row, "dead end", best)
                     if untried and n_backtracks < MOST_BACKTRACKS:
@@ -145,10 +148,17 @@ def _requirement(schema: Schema, index: int, value: Any) -> Requirement:
     column = schema.columns[index]
     if column.is_unordered:
         return Requirement(index, int(_key(schema, index, value)))
-    ends = value if isinstance(value, list | tuple) else value.split("..") if isinstance(value, str) else [value]
-    low, high = (None if end in (None, "") else Bound(_key(schema, index, end), True) for end in [*ends, *ends, None, None][:2])
+    ends = (
+        value if isinstance(value, list | tuple) else value.split("..") if isinstance(value, str) else [value]
+    )
+    low, high = (
+        None if end in (None, "") else Bound(_key(schema, index, end), True)
+        for end in [*ends, *ends, None, None][:2]
+    )
     if not 1 <= len(ends) <= 2 or (low and high and low.key > high.key):
-        raise OptionError(f"The start for {quoted(column.name)} is one value, or LOW..HIGH, not {quoted(value)}.")
+        raise OptionError(
+            f"The start for {quoted(column.name)} is one value, or LOW..HIGH, not {quoted(value)}."
+        )
     return Requirement(index, None, low, high)
 
 
@@ -157,9 +167,13 @@ def _key(schema: Schema, index: int, value: Any) -> float:
     if column.kind in ("numeric", "date"):
         key = float(encode({column.name: value}, Schema((column,), schema.target)).column(0)[0])
         if not np.isfinite(key):
-            raise OptionError(f"The start for {quoted(column.name)} needs a finite value, not {quoted(value)}.")
+            raise OptionError(
+                f"The start for {quoted(column.name)} needs a finite value, not {quoted(value)}."
+            )
         return key
     category = matcher(column.categories).find(value if isinstance(value, int | float) else str(value))
     if category is None:
-        raise OptionError(f"{quoted(column.name)} has no value {quoted(value)}. It has {quoted_list(column.categories)}.")
+        raise OptionError(
+            f"{quoted(column.name)} has no value {quoted(value)}. It has {quoted_list(column.categories)}."
+        )
     return float(category)

@@ -32,7 +32,12 @@ class Examples:
     """Making them raises `ConceptConflict` unless some conjunction fits them all."""
 
     def __init__(
-        self, table: Table, schema: Schema, hierarchies: Hierarchies, positive: Any, start: Sequence[Hypothesis] = ()
+        self,
+        table: Table,
+        schema: Schema,
+        hierarchies: Hierarchies,
+        positive: Any,
+        start: Sequence[Hypothesis] = (),
     ) -> None:
         _check_columns(schema)
         self.table, self.schema, self.hierarchies, self.notes = table, schema, hierarchies, list[str]()
@@ -88,7 +93,9 @@ class Examples:
         for place, word in enumerate(words):
             if len(words) == 1 or word in _FOR or words[1 - place] in _AGAINST:
                 return place
-        fitting = (at for at in (1, 0) if not len(covered_negatives(self.space, self.rows, self.table.targets == at)))
+        fitting = (
+            at for at in (1, 0) if not len(covered_negatives(self.space, self.rows, self.table.targets == at))
+        )
         chosen = next(fitting, 1)
         self.notes.append(f"The concept is {quoted(target.classes[chosen])}. To choose, give --positive.")
         return chosen
@@ -99,12 +106,15 @@ class Examples:
         numbers = listing([f"{places[row] + 1:,}" for row in positives], "and")
         least = self.worded(self.space.around(self.rows[positives]))
         least = least if len(least) <= _LONGEST_QUOTED else f"{least[:_LONGEST_QUOTED]}…"
+        blanks = "A blank meets no condition, so it frees its column. " * bool(
+            (self.rows[positives] < 0).any()
+        )
         return ConceptConflict(
             f"No conjunction fits the examples: the version space collapses at row "
             f"{places[max(negative, *positives)] + 1:,}, counting from 1. "
             f"{'Rows' if len(positives) > 1 else 'Row'} {numbers} ({label_text(labels[y[positives[0]]])}) "
             f"and row {places[negative] + 1:,} ({label_text(labels[y[negative]])}) conflict: the narrowest "
-            f"hypothesis for the former covers the latter too ({least}). "
+            f"hypothesis for the former covers the latter too ({least}). {blanks}"
             "Correct one of these rows, or use --model tree, which allows noise and alternatives.",
             tuple(places[positives].tolist()),
             int(places[negative]),
@@ -127,4 +137,6 @@ def _check_columns(schema: Schema) -> None:
         )
     for column in schema.columns:
         if column.kind == "text":
-            raise OptionError(f"A concept cannot test the free text in {quoted(column.name)}. Ignore the column.")
+            raise OptionError(
+                f"A concept cannot test the free text in {quoted(column.name)}. Ignore the column."
+            )

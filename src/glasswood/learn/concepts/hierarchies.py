@@ -39,9 +39,7 @@ def _grouped(column: Column, entry: Any) -> tuple[Column, list[int]]:
     for group, member in _links(column, entry):
         child = place(member)
         if group is not None and parents.setdefault(child, place(group)) != place(group):
-            raise OptionError(
-                f"{quoted(member)} is in two groups of {quoted(column.name)}. A hierarchy is a tree: keep one."
-            )
+            raise OptionError(f"{quoted(member)} is in two groups of {quoted(column.name)}. Keep it in one.")
     categories = (*column.categories, *added)
     listed = [parents.get(category, -1) for category in range(len(categories))]
     if Taxonomy(listed).last < len(listed) - 1:

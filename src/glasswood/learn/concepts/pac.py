@@ -43,7 +43,7 @@ def pac_error(
 
 
 def conjunctions(n_values: Iterable[int]) -> int:
-    """The distinct conjunctions over columns with so many values each, the one that covers nothing included."""
+    """The distinct conjunctions over columns with so many values each, and the one that covers nothing."""
     sizes = list(n_values)
     for size in sizes:
         _check_count("The number of a column's values", size)
@@ -58,7 +58,9 @@ def log_size(hypotheses: int | None, vc_dimension: int | None) -> float | None:
     return None if hypotheses is None else math.log(hypotheses)
 
 
-def bound(log_hypotheses: float | None, vc_dimension: Any, epsilon: float, delta: float, agnostic: bool) -> float:
+def bound(
+    log_hypotheses: float | None, vc_dimension: Any, epsilon: float, delta: float, agnostic: bool
+) -> float:
     """Haussler's (1988) bound, Hoeffding's for the agnostic case, or that of Blumer and others (1989)."""
     for name, value in (("epsilon", epsilon), ("delta", delta)):
         if not (isinstance(value, Real) and _SMALLEST <= value < 1):
@@ -71,7 +73,9 @@ def bound(log_hypotheses: float | None, vc_dimension: Any, epsilon: float, delta
     return (4 * math.log2(2 / delta) + 8 * vc_dimension * math.log2(13 / epsilon)) / epsilon
 
 
-def least_error(log_hypotheses: float | None, vc_dimension: Any, examples: int, delta: float, agnostic: bool) -> float:
+def least_error(
+    log_hypotheses: float | None, vc_dimension: Any, examples: int, delta: float, agnostic: bool
+) -> float:
     _check_count("The number of examples", examples)
     too_small, enough = _SMALLEST, 1.0
     while too_small < (middle := math.sqrt(too_small * enough)) < enough:

@@ -42,7 +42,9 @@ def fit(table: Table, options: Options, watcher: Watcher) -> VersionSpaceModel:
     """The result is the same in any order, so the rows are taken in the one that keeps G smallest."""
     limit = DEFAULT_MAX_GENERAL if options.max_general is None else options.max_general
     if not (isinstance(limit, Integral) and 1 <= limit <= _HIGHEST_MAX_GENERAL):
-        raise OptionError(f"max_general must be a whole number from 1 to {_HIGHEST_MAX_GENERAL:,}, not {limit!r}.")
+        raise OptionError(
+            f"max_general must be a whole number from 1 to {_HIGHEST_MAX_GENERAL:,}, not {limit!r}."
+        )
     examples = Examples(table, *with_hierarchies(table.schema, options.value_hierarchy), options.positive)
     space, rows, inside = examples.space, examples.rows, examples.inside
     specific, general = space.around(rows[inside]) if inside.any() else None, space.anything[None]
@@ -80,16 +82,18 @@ def _specialised(examples: Examples, general: Box, row: int, specific: Box | Non
         parts.append(new[count_around(rivals, new[:, 0], new[:, 1]) == 1])
         if sum(map(len, parts)) > limit:
             raise GeneralTooLarge(
-                f"G passes its limit of {limit:,} hypotheses at row {examples.table.positions[row] + 1:,}: the "
-                "negative examples differ from the positive ones in too many ways. Use --model current-best, "
-                "which keeps one hypothesis; or ignore some columns, or raise --max-general."
+                f"G passes its limit of {limit:,} hypotheses at row {examples.table.positions[row] + 1:,}: "
+                "the negative examples differ from the positive ones in too many ways. Use --model "
+                "current-best, which keeps one hypothesis; or ignore some columns, or raise --max-general."
             )
     return np.concatenate(parts)
 
 
 def _sorted(general: Box) -> list[Box]:
     """Shortest first, then by column."""
-    return sorted(general, key=lambda box: (np.count_nonzero(box[0] >= 0), (box[0] < 0).tolist(), box.tolist()))
+    return sorted(
+        general, key=lambda box: (np.count_nonzero(box[0] >= 0), (box[0] < 0).tolist(), box.tolist())
+    )
 
 
 def _steps(examples: Examples, limit: int) -> Iterator[BoundaryStep]:
@@ -103,9 +107,13 @@ def _steps(examples: Examples, limit: int) -> Iterator[BoundaryStep]:
             try:
                 general = _specialised(examples, general, row, specific, limit)
             except GeneralTooLarge:
-                examples.notes.append(f"The steps stop early: in the order given, G passes {limit:,} hypotheses.")
+                examples.notes.append(
+                    f"The steps stop early: in the order given, G passes {limit:,} hypotheses."
+                )
                 return
-        votes = None if specific is None or len(general) > _LARGEST_G_COUNTED else Votes(space, specific, general)
+        votes = (
+            None if specific is None or len(general) > _LARGEST_G_COUNTED else Votes(space, specific, general)
+        )
         yield BoundaryStep(
             int(examples.table.positions[row]) + 1,
             bool(examples.inside[row]),

@@ -40,6 +40,8 @@ Hypothesis = tuple[Requirement, ...]
 
 class Axis(ABC):
     last: int
+    has_blanks: bool
+    """Otherwise an interval that takes in every value is no condition at all."""
 
     @property
     def anything(self) -> Span:
@@ -60,7 +62,8 @@ class Axis(ABC):
 
     def around(self, first: int, last: int) -> Span:
         """The narrowest condition that includes both positions."""
-        return self.anything if first == NOWHERE else (first, last)
+        is_everything = (first, last) == (0, self.last) and not self.has_blanks
+        return self.anything if first == NOWHERE or is_everything else (first, last)
 
     def excluding(self, position: int) -> list[Span]:
         """The widest conditions that leave a position out."""
@@ -129,8 +132,8 @@ class Taxonomy(Axis):
 class Ranks(Axis):
     """Ordered categories."""
 
-    def __init__(self, n_categories: int) -> None:
-        self.last = n_categories - 1
+    def __init__(self, column: Column) -> None:
+        self.last, self.has_blanks = len(column.categories) - 1, column.has_blanks
 
     def positions(self, keys: np.ndarray) -> np.ndarray:
         return np.fmax(keys, NOWHERE).astype(np.intp)
@@ -157,7 +160,7 @@ class Line(Axis):
 
     def __init__(self, column: Column, points: np.ndarray) -> None:
         self._column, self._points = column, np.unique(points[np.isfinite(points)])
-        self.last = 2 * len(self._points)
+        self.last, self.has_blanks = 2 * len(self._points), column.has_blanks
 
     def positions(self, keys: np.ndarray) -> np.ndarray:
         places = np.searchsorted(self._points, keys, "left") + np.searchsorted(self._points, keys, "right")

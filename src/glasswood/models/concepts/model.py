@@ -171,7 +171,7 @@ class VersionSpaceModel(ConceptModel):
         return self._vote(*self._tally(self.positions(self.encode(data))))
 
     def next_example(self, pool: Any = None) -> Question | None:
-        """The row of `pool`, or else an invented one, that divides the vote most evenly. None if none does."""
+        """The row of `pool`, or else an invented one, that divides the vote most evenly, if any does."""
         if pool is None:
             return invented(self)
         table = self.encode(pool)
@@ -182,7 +182,7 @@ class VersionSpaceModel(ConceptModel):
         return [*self._answer_columns(self._values(shares)), *self._vote(shares, undecided).drop("share")]
 
     def _tally(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The shares, and which rows are undecided. S and G settle that exactly, even where votes are sampled."""
+        """The shares, and which rows are undecided. S and G settle that, even where votes are sampled."""
         inside = covers(self.specific_box, rows)
         undecided = ~inside & (count_around(self.general_boxes, rows, rows) > 0)
         shares = inside.astype(float)
@@ -193,7 +193,9 @@ class VersionSpaceModel(ConceptModel):
     def _vote(self, shares: np.ndarray, undecided: np.ndarray) -> pl.DataFrame:
         verdicts = pl.Series([*self.answers, UNDECIDED]).gather(np.where(undecided, 2, shares == 1))
         votes = self.votes
-        total = pl.lit(votes.count if votes and votes.exact and votes.count <= _MOST_VOTES_COUNTED else None, pl.Int64)
+        total = pl.lit(
+            votes.count if votes and votes.exact and votes.count <= _MOST_VOTES_COUNTED else None, pl.Int64
+        )
         return pl.DataFrame({"verdict": verdicts, "share": shares}).with_columns(
             votes=(pl.col("share") * total).round().cast(pl.Int64), out_of=total
         )

@@ -1,4 +1,4 @@
-"""The most informative example to ask about: the one whose answer rules out nearest to half the hypotheses."""
+"""The most informative example to ask about: its answer rules out nearest to half the hypotheses."""
 
 from __future__ import annotations
 
@@ -35,16 +35,20 @@ class Question:
         return self.text
 
 
-def best_of(model: VersionSpaceModel, pool: Table, shares: np.ndarray, undecided: np.ndarray) -> Question | None:
+def best_of(
+    model: VersionSpaceModel, pool: Table, shares: np.ndarray, undecided: np.ndarray
+) -> Question | None:
     if not undecided.any():
         return None
     row = int(np.where(undecided, _unevenness(shares), 1).argmin())
-    keys = dict(zip(model.used_columns, pool.block(model.used_columns, row, row + 1)[0].tolist(), strict=True))
+    keys = dict(
+        zip(model.used_columns, pool.block(model.used_columns, row, row + 1)[0].tolist(), strict=True)
+    )
     return _question(model, keys, float(shares[row]), int(pool.positions[row]))
 
 
 def invented(model: VersionSpaceModel) -> Question | None:
-    """The best of all if they are few. Otherwise one column is changed at a time, for as long as that helps."""
+    """The best of all if they are few. Otherwise one column is changed at a time, while that helps."""
     if model.general in ((), (model.specific,)):
         return None
     votes, box = model.votes, model.specific_box
@@ -67,6 +71,8 @@ def _choices(model: VersionSpaceModel, votes: Votes, column: int) -> list[int]:
     if isinstance(axis, Taxonomy):
         # Real values come first. A group's name, and a value that nobody has seen, are last resorts.
         positions = np.array([*sorted(positions.tolist(), key=axis.is_group), NOWHERE])
+    elif axis.has_blanks:
+        positions = np.append(positions, NOWHERE)
     if not ladders:
         return [int(positions[0]) if len(positions) else NOWHERE]
     rungs = np.column_stack([ladder.rung(positions, positions) for ladder in ladders])
@@ -98,4 +104,6 @@ def _unevenness(shares: np.ndarray) -> np.ndarray:
 def _question(model: VersionSpaceModel, keys: dict[int, float], share: float, row: int | None) -> Question:
     columns = [(model.schema.columns[at], key) for at, key in keys.items()]
     words = ", ".join(f"{visible(column.name)} is {key_text(column, key)}" for column, key in columns)
-    return Question({column.name: column.value_of(key) for column, key in columns}, share, words or "any row", row)
+    return Question(
+        {column.name: column.value_of(key) for column, key in columns}, share, words or "any row", row
+    )

@@ -23,7 +23,11 @@ class Space:
     """Numbers and dates are told apart at the bounds in `hypotheses`, and at all the values in `table`."""
 
     def __init__(
-        self, schema: Schema, hierarchies: Hierarchies, hypotheses: Iterable[Hypothesis], table: Table | None = None
+        self,
+        schema: Schema,
+        hierarchies: Hierarchies,
+        hypotheses: Iterable[Hypothesis],
+        table: Table | None = None,
     ) -> None:
         points: list[list[float]] = [[] for _ in schema.columns]
         for one in (one for hypothesis in hypotheses for one in hypothesis):
@@ -33,7 +37,7 @@ class Space:
             if column.is_unordered:
                 self.axes.append(Taxonomy(hierarchies.get(index) or [-1] * len(column.categories)))
             elif column.kind == "ordered":
-                self.axes.append(Ranks(len(column.categories)))
+                self.axes.append(Ranks(column))
             else:
                 self.axes.append(Line(column, np.append(points[index], table.column(index) if table else [])))
         self.anything: Box = np.array([axis.anything for axis in self.axes], np.int32).T.copy()

@@ -76,6 +76,9 @@ def _ladders(space: Space, specific: Box, general: Box) -> Iterator[Ladder]:
         if isinstance(axis, Taxonomy):
             yield Ladder(column, *np.array(axis.widening(first)).T)
             continue
+        if (first, last) == (0, axis.last):
+            yield Ladder(column, np.array([0, NOWHERE]), np.array([last, last]))
+            continue
         if isinstance(axis, Ranks):
             firsts, lasts = np.arange(first, -1, -1), np.arange(last, axis.last + 1)
         else:
@@ -107,7 +110,7 @@ def _pieces(tops: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
 
 
 def _sampled(tops: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
-    """Hypotheses, their weights and an estimate of the count, by Karp and Luby's (1983) method for a union."""
+    """Hypotheses, their weights and an estimate of the count, by Karp and Luby's method."""
     random, volumes = np.random.default_rng(0), [math.prod(sides) for sides in (tops + 1).tolist()]
     total = sum(volumes)
     members = random.choice(len(tops), MOST_PIECES, p=[volume / total for volume in volumes])

@@ -14,7 +14,11 @@ def requirement_text(schema: Schema, one: Requirement) -> str:
     if one.category is not None:
         return f"{name} is {key_text(column, one.category)}"
     if high is None:
-        return f"{name} {'≥' if low.inclusive else '>'} {key_text(column, low.key)}" if low else f"{name} is not blank"
+        return (
+            f"{name} {'≥' if low.inclusive else '>'} {key_text(column, low.key)}"
+            if low
+            else f"{name} is not blank"
+        )
     if low == high:
         return f"{name} is {key_text(column, high.key)}"
     below = f"{name} {'≤' if high.inclusive else '<'} {key_text(column, high.key)}"

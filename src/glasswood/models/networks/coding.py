@@ -15,7 +15,7 @@ from glasswood.models.networks.network import UNKNOWN, Variable
 
 
 def codes_of(variables: Sequence[Variable], table: Table, wanted: Iterable[int]) -> np.ndarray:
-    """Rows by variables. Those that are not wanted or have no column are unknown, as is an unseen category."""
+    """Rows by variables. An unseen category is unknown, as is a variable unwanted or without a column."""
     codes = np.full((len(variables), table.n_rows), UNKNOWN, np.int32)
     for place in wanted:
         if (index := variables[place].column) is not None:

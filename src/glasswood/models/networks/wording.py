@@ -45,7 +45,7 @@ def remarks(model: NetworkModel) -> Iterator[str]:
         name = visible(network.names[model.target])
         blanket = [visible(network.names[at]) for at in sorted(markov_blanket(network.graph, model.target))]
         if blanket:
-            yield f"Markov blanket of {name}, which screens off the rest: {listing(blanket, 'and', _MOST_NAMED)}."
+            yield f"Markov blanket of {name}: {listing(blanket, 'and', _MOST_NAMED)}."
         else:
             yield f"No edge reaches {name}, so every row gets the same answer."
     if model.bic is not None and model.log_likelihood is not None:

@@ -76,10 +76,14 @@ def restored(terms: Terms, body: Body, shared: dict[str, Any]) -> ConceptModel:
     }
     if isinstance(body, StoredHypothesis):
         return HypothesisModel(**fields, **shared)
-    model = VersionSpaceModel(general=tuple(_restored(terms, one) for one in body.general), **fields, **shared)
+    model = VersionSpaceModel(
+        general=tuple(_restored(terms, one) for one in body.general), **fields, **shared
+    )
     if (box := model.specific_box) is not None:
         n_around = count_around(model.general_boxes, box[:1], box[1:])[0]
-        require(0 < n_around == len(model.general) and (box[0] <= box[1]).all(), "S does not lie under all of G")
+        require(
+            0 < n_around == len(model.general) and (box[0] <= box[1]).all(), "S does not lie under all of G"
+        )
     return model
 
 

@@ -15,7 +15,7 @@ _NEGLIGIBLE = 1e-3
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """The rows are distinct and sorted, so neither their order nor weights in place of copies leave a trace."""
+    """The rows are distinct and sorted, so order leaves no trace and a weight equals so many copies."""
 
     codes: np.ndarray
     weights: np.ndarray

@@ -32,7 +32,7 @@ def fitted_as_required(cases: Cases, search: Search, restarts: int) -> Fitted:
 def better_predictor(free: Fitted, target: int, search: Search, alpha: float) -> Fitted:
     """The augmented network if its held-out log-loss on the target is lower by more than a standard error.
 
-    BIC judges a network as a picture of all columns, and with few rows it drops edges that a classifier needs.
+    BIC judges a picture of all the columns, and with few rows it drops edges that a classifier needs.
     """
     cases, constraints = free.cases, under_target(search.constraints, free.cases, target)
     if constraints.allow(free.graph) or is_too_large(
