@@ -25,6 +25,7 @@ class Echo(Model):
     """Answers with the table's own cells."""
 
     used_columns = ()
+    size = title = text = None
 
     def values(self, table, n_jobs=None):
         return table.keys

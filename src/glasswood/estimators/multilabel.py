@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 from sklearn.base import MetaEstimatorMixin, is_classifier
-from sklearn.utils import Tags, check_random_state, get_tags
+from sklearn.utils import Tags, get_tags
 
 from glasswood.data.hierarchies import with_hierarchy
 from glasswood.data.labels import given_labels
@@ -14,7 +13,7 @@ from glasswood.data.labels.views import one_label
 from glasswood.data.origin import Origin
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
-from glasswood.estimators.base import Estimator
+from glasswood.estimators.base import Estimator, _seed
 from glasswood.estimators.label_base import LabelEstimator
 from glasswood.estimators.trees import TreeClassifier
 from glasswood.learn.multilabel.foreign import ForeignLearner, unread_training_table
@@ -53,6 +52,8 @@ class _Transformation(MetaEstimatorMixin, LabelEstimator):
             raise OptionError(
                 f"{type(self).__name__} wraps a classifier, such as TreeClassifier(), not {member!r}."
             )
+        if isinstance(member, LabelEstimator):
+            raise OptionError(f"{type(member).__name__} predicts labels already, so it cannot be wrapped.")
         given = given_labels(y, Origin(notes=settings["notes"]))
         if self._is_ours:
             settings |= {"kinds": self.kinds or member.kinds, "ignore": self.ignore or member.ignore or ()}
@@ -69,10 +70,7 @@ class _Transformation(MetaEstimatorMixin, LabelEstimator):
         else:
             learner, options = ForeignLearner.of(self._member), Options()
         own = {name: value for name, value in self.get_params(deep=False).items() if name not in _NOT_OPTIONS}
-        seed = self.random_state
-        own["random_state"] = (
-            seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1)
-        )
+        own["random_state"] = _seed(self.random_state)
         own["n_jobs"] = options.n_jobs if self.n_jobs is None else self.n_jobs
         return wrapped(learner, self._method, options.random_state), replace(options, **own)
 
