@@ -59,6 +59,7 @@ class Reading:
 
     def read_for(self, model: "Model", path: str) -> "Source":
         """The model fixes each column's kind, so training's flags are accepted here if they agree with it."""
+        from glasswood.data.options import SEPARATOR_NAMES
         from glasswood.data.origin import match_name, quoted
 
         used = [model.schema.columns[index] for index in model.used_columns]
@@ -72,6 +73,9 @@ class Reading:
                 clashes.append(f"reads {quoted(name)} as {used[place].kind}")
         if self.task not in (None, model.schema.target.task):
             clashes.append(f"does {model.schema.target.task}")
+        separator, own = self.label_separator, model.schema.target.separator
+        if separator and own and SEPARATOR_NAMES.get(separator.lower(), separator) != own:
+            clashes.append(f"divides labels at {quoted(own)}")
         if clashes:
             raise OptionError(f"The model {clashes[0]}. Only training again can change that.")
         source = self.read(path)

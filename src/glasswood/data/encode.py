@@ -11,6 +11,7 @@ from glasswood.data.cells import any_nan
 from glasswood.data.columns import KindChoice, follow_column, learn_column, needs_wide_keys
 from glasswood.data.inputs import Inputs, default_names, inputs_of, vector_of
 from glasswood.data.labels import follow_labels, given_labels, holds_label_sets, learn_labels
+from glasswood.data.labels.tags import separators_for
 from glasswood.data.origin import Origin, find_name, match_name, quoted_list
 from glasswood.data.schema import Column, Schema
 from glasswood.data.table import Table
@@ -136,7 +137,7 @@ def encode(
     if y is None:
         rows = None if weights is None or weights.all() else np.flatnonzero(weights)
     elif schema.target.is_multilabel:
-        given = given_labels(y, origin, schema.target.separator)
+        given = given_labels(y, origin, separators_for(schema.target))
         target, labels, rows = follow_labels(given, schema.target, inputs.n_rows, weights, origin)
         schema = Schema(schema.columns, target, schema.ignored)
     else:

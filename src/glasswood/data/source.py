@@ -19,7 +19,7 @@ from glasswood.data.labels.choice import LabelColumns
 from glasswood.data.named import LabelList, NamedColumns
 from glasswood.data.numbers import decimal_mark_in
 from glasswood.data.options import ReadOptions
-from glasswood.data.origin import DecimalMark, Origin, match_name, quoted, quoted_list
+from glasswood.data.origin import DecimalMark, Origin, quoted, quoted_list
 from glasswood.data.schema import Schema
 from glasswood.data.table import Table
 from glasswood.data.target import Task
@@ -126,12 +126,19 @@ class Source(NamedColumns):
         return encode(inputs, schema, y=y, columns=columns, sample_weight=weights, origin=self.origin(notes))
 
     def _inputs_for(self, schema: Schema, used: Sequence[int]) -> Inputs:
-        sparse, names = self.sheet.sparse, self.columns
-        if sparse is None:
-            return inputs_of(self.frame)
-        needed = [schema.columns[index].name for index in used]
-        if all(name in sparse.places for name in needed):
+        sparse = self.sheet.sparse
+        if (
+            sparse is not None
+            and set(needed := [schema.columns[at].name for at in used]) <= sparse.places.keys()
+        ):
             return sparse.inputs(list(dict.fromkeys(needed)))
+        return self._whole()
+
+    def _whole(self) -> Inputs:
+        """Every column. One of a sparse file is made dense only when it is asked for."""
+        if self.sheet.sparse is None:
+            return inputs_of(self.frame)
+        names = self.columns
         return Inputs(self.n_rows, len(names), lambda index: self._column(names[index]), names)
 
     def _column(self, name: str) -> pl.Series:
@@ -167,9 +174,7 @@ class Source(NamedColumns):
 
     def with_strongest_class(self, target: str) -> "tuple[Source, GradedClasses | None]":
         """Where the target is fuzzy class labels: the table with one column for them, and the labels."""
-        if self.sheet.sparse is not None and match_name(target, self.columns) is not None:
-            return self, None
-        graded = GradedClasses.named(target, inputs_of(self.frame), self.origin())
+        graded = GradedClasses.named(target, self._whole(), self.origin())
         if graded is None:
             return self, None
         labels = pl.Series(graded.name, graded.strongest.tolist(), pl.Enum(graded.classes))

@@ -67,8 +67,9 @@ class Estimator(BaseEstimator):
             notes=(*notes, *model.training.notes), findings=tuple(findings), prior=prior
         )
         names = list(X.columns) if hasattr(X, "columns") else None
+        shape = getattr(X, "shape", ())
         self.n_features_in_ = (
-            len(names) if names else np.shape(X)[1] if hasattr(X, "shape") else len(table.schema.columns)
+            len(names) if names else shape[1] if len(shape) == 2 else len(table.schema.columns)
         )
         if names and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, object)
@@ -84,7 +85,7 @@ class Estimator(BaseEstimator):
                 raise OptionError(f"A {type(self).__name__} inside another estimator cannot take {name}.")
         if not isinstance(settings.get("cv"), Integral | None):
             raise OptionError(f"Inside another estimator, the cv of a {type(self).__name__} is a number.")
-        settings["random_state"] = _seed(settings["random_state"])
+        settings["random_state"] = seed_of(settings["random_state"])
         return self._learner, self._options(settings)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -108,7 +109,7 @@ class Estimator(BaseEstimator):
     def _recipe(self, table: Table, X: Any, y: Any) -> tuple[Learner, Options]:
         settings = {name: getattr(self, name) for name in _parameter_names(type(self).__init__)}
         del settings["kinds"], settings["ignore"]
-        settings["random_state"] = _seed(settings["random_state"])
+        settings["random_state"] = seed_of(settings["random_state"])
         if not isinstance(settings.get("cv"), Integral | None):
             settings["cv"] = _splits_of_kept_rows(settings["cv"], X, y)
         if fraction := settings.pop("min_weight_fraction_leaf", None):
@@ -156,7 +157,7 @@ class Regressor(RegressorMixin, Estimator):
     _task = "regression"
 
 
-def _seed(random_state: Any) -> Any:
+def seed_of(random_state: Any) -> Any:
     return (
         random_state
         if isinstance(random_state, Integral)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from sklearn.base import MetaEstimatorMixin, is_classifier
 from sklearn.utils import Tags, get_tags
 
@@ -13,7 +14,7 @@ from glasswood.data.labels.views import one_label
 from glasswood.data.origin import Origin
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
-from glasswood.estimators.base import Estimator, _seed
+from glasswood.estimators.base import Estimator, seed_of
 from glasswood.estimators.label_base import LabelEstimator
 from glasswood.estimators.trees import TreeClassifier
 from glasswood.learn.multilabel.foreign import ForeignLearner, unread_training_table
@@ -33,10 +34,11 @@ class _Transformation(MetaEstimatorMixin, LabelEstimator):
     random_state: Any
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        # A pipeline may take a column of texts, which has no second dimension to count.
-        return super().fit(
-            list(X) if len(getattr(X, "shape", ())) == 1 and not self._is_ours else X, y, sample_weight
-        )
+        super().fit(X, y, sample_weight)
+        if not self.n_features_in_:
+            # Only a member from scikit-learn has read X, and a list of texts has no columns.
+            self.n_features_in_ = len(X[0]) if np.ndim(X[:1]) == 2 else 1
+        return self
 
     @property
     def _member(self) -> Any:
@@ -70,7 +72,7 @@ class _Transformation(MetaEstimatorMixin, LabelEstimator):
         else:
             learner, options = ForeignLearner.of(self._member), Options()
         own = {name: value for name, value in self.get_params(deep=False).items() if name not in _NOT_OPTIONS}
-        own["random_state"] = _seed(self.random_state)
+        own["random_state"] = seed_of(self.random_state)
         own["n_jobs"] = options.n_jobs if self.n_jobs is None else self.n_jobs
         return wrapped(learner, self._method, options.random_state), replace(options, **own)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from glasswood.evaluate.wording import METRIC_NAMES, figure_text
+from glasswood.evaluate.wording import METRIC_NAMES, SHARES, figure_text
 from glasswood.models.outcome import rows_text
 from glasswood.models.results import Evaluation, SizeCurve
 from glasswood.models.wording import label_text, percent, rough_number
@@ -87,7 +87,7 @@ def size_plots(curve: SizeCurve | None, n_leaves: int) -> Iterator[Plot]:
     ends = [
         (point.value - point.standard_error, point.value + point.standard_error) for point in curve.points
     ]
-    is_share = curve.metric == "accuracy"
+    is_share = curve.metric in SHARES
     ends = [(max(0.0, low), min(1.0, high)) if is_share else (low, high) for low, high in ends]
     if not can_plot(heights := [height for pair in ends for height in pair]):
         return

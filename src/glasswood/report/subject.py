@@ -9,7 +9,8 @@ import numpy as np
 
 from glasswood.data.encode import encode
 from glasswood.data.inputs import inputs_of
-from glasswood.data.origin import Origin, find_name, match_name
+from glasswood.data.named import Frame
+from glasswood.data.origin import match_name
 from glasswood.data.table import Table
 from glasswood.errors import DataError, OptionError
 from glasswood.evaluate.fingerprint import is_training_table
@@ -101,7 +102,7 @@ def labelled_rows(model: Model, data: Any) -> Table:
     if isinstance(data, Table):
         data = model.encode(data)
         names = [[column.name for column in schema.columns] for schema in (data.schema, model.schema)]
-        if data.y is None or not data.n_rows or names[0] != names[1]:
+        if (data.y is None and data.labels is None) or not data.n_rows or names[0] != names[1]:
             raise DataError("The report needs a table with rows, the model's columns and its target.")
         return data
     weight = model.training.roles.get("weight")
@@ -109,12 +110,11 @@ def labelled_rows(model: Model, data: Any) -> Table:
         from glasswood.data.read import read_source
 
         source = read_source(data)
-        weight = None if weight is None or match_name(weight, source.frame.columns) is None else weight
+        weight = None if weight is None or match_name(weight, source.columns) is None else weight
         return source.encode(model.schema, columns=model.used_columns, with_target=True, weight=weight)
-    inputs, target = inputs_of(data), model.schema.target.name
-    if inputs.names is None or not inputs.n_rows:
-        raise DataError(f"The report needs a frame with rows and named columns, {target!r} among them.")
-    y = inputs.column_at(find_name(target, inputs.names, Origin()))
-    place = None if weight is None else match_name(weight, inputs.names)
-    weights = None if place is None else inputs.column_at(place)
+    frame, target = Frame(inputs_of(data)), model.schema.target
+    if not frame.columns or not frame.whole.n_rows:
+        raise DataError(f"The report needs a frame with rows and named columns, {target.name!r} among them.")
+    weights = None if weight is None or match_name(weight, frame.columns) is None else frame.series(weight)
+    y = frame.target_cells(target)
     return encode(data, model.schema, y=y, columns=model.used_columns, sample_weight=weights)

@@ -30,7 +30,7 @@ def explain(
 
     model = load_model(model_path)
     source = reading.read_for(model, data)
-    n_rows = source.frame.height
+    n_rows = source.n_rows
     row = 1 if row is None and n_rows == 1 else row
     if row is None or not 1 <= row <= n_rows:
         remedy = (

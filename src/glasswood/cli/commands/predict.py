@@ -46,22 +46,31 @@ def predict(
     from glasswood.data.origin import counted
     from glasswood.data.write import check_output, write_table
 
-    check_output(output)
+    is_flat = check_output(output) in (".csv", ".tsv")
     model = choosing_labels(load_model(model_path), threshold, top_k, groups)
     source = reading.read_for(model, data)
-    frame = Task("Predicting").run(_with_answers, model, source, (lock or []) if reasons else None, groups)
+    frame = Task("Predicting").run(
+        _with_answers, model, source, (lock or []) if reasons else None, groups, is_flat
+    )
     with terminal.writing_to(sys.stdout):
         write_table(frame, output)
     if output not in (None, STANDARD_STREAM):
         terminal.remark(f"Wrote {counted(frame.height, 'row')} to {output}.")
 
 
-def _with_answers(model: Any, source: "Source", locked: list[str] | None, groups: bool) -> "pl.DataFrame":
+def _with_answers(
+    model: Any, source: "Source", locked: list[str] | None, groups: bool, is_flat: bool
+) -> "pl.DataFrame":
     """The input's cells as they were, then the answers. `locked` is None for no reasons."""
     notes: list[str] = []
     table = source.encode(model.schema, columns=model.used_columns, notes=notes)
     print_notes(notes)
     added = model.answer_columns(table, **({"groups": True} if groups else {}))
+    if model.schema.target.form == "lists" and not is_flat:
+        from glasswood.data.labels.forms import separator_of
+
+        lists = added[0].str.split(separator_of(model.schema.target))
+        added[0] = lists.list.set_difference([""])
     if locked is not None:
         from glasswood.explain import reason_columns
 

@@ -13,7 +13,7 @@ from glasswood.data.inputs import Inputs, inputs_of
 from glasswood.data.labels.given import GivenLabels, with_columns_at
 from glasswood.data.labels.indicators import from_indicators
 from glasswood.data.labels.links import links_in_names
-from glasswood.data.labels.tags import TagList, from_lists, from_text
+from glasswood.data.labels.tags import Separator, TagList, from_lists, from_text
 from glasswood.data.origin import Origin, counted, quoted, quoted_list
 from glasswood.data.schema import Target
 from glasswood.data.target import rows_that_count
@@ -36,7 +36,7 @@ def holds_label_sets(y: Any) -> bool:
     return any(isinstance(cell, TagList) and len(cell) != 1 for cell in y)
 
 
-def given_labels(y: Any, origin: Origin, separator: str | None = None, name: str = "labels") -> GivenLabels:
+def given_labels(y: Any, origin: Origin, separator: Separator = None, name: str = "labels") -> GivenLabels:
     """Read an indicator matrix or frame, a list of tags for each row, or a text for each row."""
     if isinstance(y, GivenLabels):
         return y

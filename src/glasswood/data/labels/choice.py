@@ -9,6 +9,7 @@ from glasswood.data.labels import given_labels
 from glasswood.data.labels.given import GivenLabels
 from glasswood.data.labels.indicators import are_marks, from_indicators
 from glasswood.data.labels.links import Links, checked_links
+from glasswood.data.labels.tags import Separator, separators_for
 from glasswood.data.origin import Origin, find_name, match_name, quoted_list
 from glasswood.data.schema import Target
 
@@ -17,7 +18,7 @@ from glasswood.data.schema import Target
 class LabelColumns:
     names: tuple[str, ...]
     """A column for each label, or one that holds all of a row's."""
-    separator: str | None = None
+    separator: Separator = None
     links: Links | None = None
     """None leaves the hierarchy to the labels' names."""
     declared_by: str = ""
@@ -40,7 +41,7 @@ def columns_of(target: Target, names: Sequence[str], origin: Origin) -> LabelCol
     in_one = target.form in ("lists", "text")
     has_one = match_name(target.name, names) is not None
     if (in_one and has_one) or (not present.issuperset(labels) and (in_one or has_one)):
-        return LabelColumns((names[find_name(target.name, names, origin)],), target.separator)
+        return LabelColumns((names[find_name(target.name, names, origin)],), separators_for(target))
     by_folded = {name.casefold().strip(): name for name in names}
     found = [label if label in present else by_folded.get(label.casefold().strip()) for label in labels]
     if lacking := [label for label, name in zip(labels, found, strict=True) if name is None]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from glasswood.data.categories import text_of
-from glasswood.data.labels.tags import SEPARATORS
+from glasswood.data.labels.tags import separators_for
 from glasswood.data.schema import Label, Target
 
 
@@ -19,8 +19,7 @@ def as_lists(sets: csr_array, names: Sequence[Label]) -> list[list[Label]]:
 
 def separator_of(target: Target) -> str:
     """What stands between labels in a text: the training data's own mark, or one that no label holds."""
-    names = "".join(map(text_of, target.classes))
-    return target.separator or next((mark for mark in SEPARATORS if mark not in names), "\t")
+    return separators_for(target)[0]
 
 
 def as_texts(sets: csr_array, target: Target, groups: Sequence[str] = ()) -> list[str]:

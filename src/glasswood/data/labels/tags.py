@@ -14,9 +14,13 @@ from glasswood.data.cells import Cells, Labels, Text, as_labels
 from glasswood.data.labels.given import GivenLabels, label_matrix
 from glasswood.data.options import SEPARATOR_NAMES
 from glasswood.data.origin import Origin, counted, quoted
+from glasswood.data.schema import Target
 
 SEPARATORS = "|;,"
 """Those that are tried when none is named. Not a space, since a label may have several words."""
+
+Separator = str | tuple[str, ...] | None
+"""One, or those to try in order."""
 
 _TEXTS_SEARCHED = 2000
 
@@ -37,10 +41,21 @@ def from_lists(lists: Sequence[Collection[Any] | None], name: str, origin: Origi
     return GivenLabels(name, "lists", names, matrix, np.array([tags is None for tags in lists], bool))
 
 
-def from_text(cells: Cells, name: str, separator: str | None, origin: Origin) -> GivenLabels:
+def from_text(cells: Cells, name: str, separator: Separator, origin: Origin) -> GivenLabels:
     """A blank cell is a row with no label."""
     distinct = as_labels(cells)
-    lists, separator = split_texts([text_of(value).strip() for value in distinct.values], separator)
+    texts, is_known = [text_of(value).strip() for value in distinct.values], separator is not None
+    lists, separator = split_texts(texts, separator)
+    if (
+        separator
+        and not is_known
+        and all(len(one) == 1 for one in lists)
+        and any(" " in text for text in texts)
+    ):
+        origin.alert(
+            f"No cell of {quoted(name)} holds | ; or a comma, so each is one label. "
+            "If spaces divide the labels, give --label-separator space."
+        )
     lists.append([])
     given = from_lists([lists[code] for code in distinct.codes.tolist()], name, origin)
     if n_empty := int((np.diff(given.matrix.indptr) == 0).sum()):
@@ -48,12 +63,21 @@ def from_text(cells: Cells, name: str, separator: str | None, origin: Origin) ->
     return replace(given, form="text", separator=separator)
 
 
-def split_texts(texts: list[str], separator: str | None) -> tuple[list[Any], str | None]:
+def split_texts(texts: list[str], separator: Separator) -> tuple[list[Any], str | None]:
     """Each text's labels, and the separator, which is None for lists in brackets."""
     if (lists := _written_lists(texts)) is not None:
         return lists, None
-    separator = SEPARATOR_NAMES.get(separator.lower(), separator) if separator else _separator_in(texts)
-    return [text.split(separator) for text in texts], separator
+    if separator and isinstance(separator, str):
+        mark = SEPARATOR_NAMES.get(separator.lower(), separator)
+    else:
+        mark = _separator_in(texts, separator or SEPARATORS)
+    return [text.split(mark) for text in texts], mark
+
+
+def separators_for(target: Target) -> tuple[str, ...]:
+    """What may stand between a known target's labels: training's own mark, or one that no label holds."""
+    names = "".join(map(text_of, target.classes))
+    return (*filter(None, [target.separator]), *(mark for mark in SEPARATORS if mark not in names), "\t")
 
 
 def shown_separator(column: Any, name: str) -> str | None:
@@ -67,9 +91,9 @@ def shown_separator(column: Any, name: str) -> str | None:
     return mark or "[" if are_lists else None
 
 
-def _separator_in(texts: list[str]) -> str:
+def _separator_in(texts: list[str], marks: Sequence[str] = SEPARATORS) -> str:
     """The first that occurs, since a label is likelier to hold a comma than a bar."""
-    return next((mark for mark in SEPARATORS if any(mark in text for text in texts)), SEPARATORS[0])
+    return next((mark for mark in marks if any(mark in text for text in texts)), marks[0])
 
 
 def _written_lists(texts: list[str]) -> list[Any] | None:

@@ -17,7 +17,7 @@ from glasswood.evaluate.scoring import evaluate
 from glasswood.learn.options import Watcher
 from glasswood.learn.procedure.fitting import fitter, run_trial, simplified
 from glasswood.learn.procedure.planning import Plan, Scoring, divide, folding_of
-from glasswood.learn.procedure.sources import Data, labelled_table, score_on
+from glasswood.learn.procedure.sources import Data, check_has_answers, labelled_table, score_on
 from glasswood.learn.registry import LEARNERS
 from glasswood.learn.trees.common import recorded_options, with_class_weights
 from glasswood.learn.trees.edit import force_split, move_threshold, prune_node, regrow_node
@@ -74,6 +74,7 @@ def table_for(model: Model, data: Data, notes: list[str]) -> Table:
 
 
 def as_tree(model: Model, purpose: str) -> TreeModel:
+    check_has_answers(model)
     if isinstance(model, FuzzyModel):
         raise OptionError(f"A fuzzy tree cannot be {purpose}. Train it again with other options or terms.")
     if model.schema.target.is_multilabel:

@@ -15,7 +15,7 @@ from glasswood.data.origin import Origin, match_name, quoted
 from glasswood.data.read import Source, read_source
 from glasswood.data.schema import Schema
 from glasswood.data.table import Table
-from glasswood.errors import DataError
+from glasswood.errors import DataError, OptionError
 from glasswood.evaluate.scoring import evaluate
 from glasswood.models.model import Model
 from glasswood.models.results import Evaluation
@@ -95,9 +95,18 @@ def labelled_table(
     return graded.under_schema(table) if graded else table
 
 
+def check_has_answers(model: Model) -> None:
+    if model.family == "clusters":
+        raise OptionError(
+            "Clusters have no true answers to be scored or edited against. "
+            "Run glasswood show for their figures, or glasswood predict for each row's cluster."
+        )
+
+
 def score_on(
     model: Model, data: Data, weight: str | None = None, notes: list[str] | None = None
 ) -> Evaluation:
+    check_has_answers(model)
     weight = model.training.roles.get("weight") if weight is None else data.find_column(weight)
     table = labelled_table(data, model.schema, model.used_columns, weight, notes)
     return evaluate(model, table, os.path.basename(data.name))

@@ -47,6 +47,8 @@ def choose_target(
         )
     if not is_one or task or held.separator or _shows_labels(data, names[0], may_guess, notes):
         return held
+    if declared is not None and names[0] in declared.names:
+        notes.append("The file's other labels are inputs here. To predict them all, leave --target out.")
     return names[0]
 
 
