@@ -109,12 +109,24 @@ def _rule_numbers(model, table):
     ]
 
 
+def _label_sets(engine, model, table):
+    """A script gives a list, ONNX a mask, and SQL a text."""
+    if engine in (in_python, in_node):
+        return model.predict_labels(table)
+    if engine is in_onnxruntime:
+        return model.decide(model.predict_proba(table)).tolist()
+    return model.answer_columns(table)[0].to_list()
+
+
 def assert_agrees(engine, model, frame):
     with warnings.catch_warnings(action="ignore", category=DataWarning):
         table = model.encode(frame)
     predictions, probabilities, rules = zip(*engine(model, frame), strict=True)
     assert list(rules) == _rule_numbers(model, table)
-    if model.schema.target.is_classification:
+    if model.schema.target.is_multilabel:
+        assert list(predictions) == _label_sets(engine, model, table)
+        np.testing.assert_allclose(probabilities, model.predict_proba(table), rtol=0, atol=1e-12)
+    elif model.schema.target.is_classification:
         assert list(predictions) == model.predict(table).tolist()
         np.testing.assert_allclose(probabilities, model.predict_proba(table), rtol=0, atol=1e-12)
     else:

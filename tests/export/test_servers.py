@@ -9,6 +9,7 @@ from functools import partial
 import polars as pl
 import pytest
 from engines import assert_agrees, sql_answers
+from label_cases import random_label_tree
 from made_up import chain_model, random_model, random_rows
 
 from glasswood.models.tree import BLEND, STOP
@@ -39,6 +40,8 @@ def on_server(connection, dialect, model, frame):
 def assert_all_agree(engine, n_models, depth, storable=lambda rows: rows):
     for seed in range(n_models):
         assert_agrees(engine, random_model(seed), storable(random_rows(seed)))
+    for seed in range(n_models // 3):
+        assert_agrees(engine, random_label_tree(seed), storable(random_rows(seed)))
     for blank in (STOP, BLEND):
         assert_agrees(engine, chain_model(depth, blank), pl.DataFrame({"x": [None, 0.0, 70.5, 6000.0]}))
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from glasswood.errors import ExportError
-from glasswood.export.picture.palette import Palette, palette_of
+from glasswood.export.picture.palette import Palette, leads_of, palette_of
 from glasswood.models.conditions import edge_labels
 from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.model import Model
-from glasswood.models.outcome import Outcome, describe, marks, node_outcome, rows_text
+from glasswood.models.outcome import LabelOutcome, Outcome, describe, marks, node_outcome, rows_text
 from glasswood.models.rule_model import RuleModel
 from glasswood.models.tree_model import TreeModel
-from glasswood.models.wording import condition_text, edge_text, percent, visible
+from glasswood.models.wording import at_most, condition_text, edge_text, label_text, percent, visible
 
 _CATEGORIES_NAMED = 12
 _LONGEST_LINE = 200
@@ -26,7 +26,7 @@ def dot(model: Model) -> str:
     if not isinstance(model, TreeModel | RuleModel):
         raise ExportError(f"A {type(model).__name__} is no graph. Export a tree or a rule list.")
     lines = [
-        f"graph [label={_label(model.schema.target.name)}, labelloc=t, ordering=out, fontname=Helvetica]",
+        f"graph [label={dot_label(model.schema.target.name)}, labelloc=t, ordering=out, fontname=Helvetica]",
         'node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica]',
         "edge [fontname=Helvetica]",
         *(_tree_lines(model) if isinstance(model, TreeModel) else _rule_lines(model)),
@@ -39,11 +39,12 @@ def _tree_lines(model: TreeModel) -> Iterator[str]:
     for node in tree.preorder:
         outcome = node_outcome(model, node)
         if not tree.n_children[node]:
-            yield f"n{node} [{_answer(palette, tree.rule_number[node], outcome, model.node_decisions[node])}]"
+            yield f"n{node} [{_answer(palette, tree.rule_number[node], outcome, leads_of(model)[node])}]"
             continue
-        yield f"n{node} [label={_label(schema.columns[tree.column[node]].name, rows_text(outcome.support))}]"
+        name = schema.columns[tree.column[node]].name
+        yield f"n{node} [label={dot_label(name, rows_text(outcome.support))}]"
         for child, condition in zip(tree.children(node), edge_labels(tree, node), strict=True):
-            yield f"n{node} -> n{child} [label={_label(edge_text(schema, condition, _CATEGORIES_NAMED))}]"
+            yield f"n{node} -> n{child} [label={dot_label(edge_text(schema, condition, _CATEGORIES_NAMED))}]"
 
 
 def _rule_lines(model: RuleModel) -> Iterator[str]:
@@ -54,21 +55,25 @@ def _rule_lines(model: RuleModel) -> Iterator[str]:
         yield f"n{at} [{_answer(palette, rule.number, outcome, model.decide(rule.value[None])[0])}]"
         if at + 1 < len(rules):
             conditions = (condition_text(model.schema, part, _CATEGORIES_NAMED) for part in rule.conditions)
-            yield f"if{at} [label={_label(*conditions)}]"
+            yield f"if{at} [label={dot_label(*conditions)}]"
             yield f"if{at} -> n{at} [label=yes]"
             yield f"if{at} -> {'if' if at + 2 < len(rules) else 'n'}{at + 1} [label=no]"
 
 
 def _answer(palette: Palette, number: int, outcome: Outcome, decision: float) -> str:
     support = rows_text(outcome.support)
-    if outcome.confidence is not None:
+    answer = [outcome.prediction_text]
+    if isinstance(outcome, LabelOutcome) and outcome.labels:
+        shares = [f"{label_text(one.label)} {percent(one.share)}" for one in outcome.labels]
+        answer = at_most(shares, _CATEGORIES_NAMED)
+    elif outcome.confidence is not None:
         support = f"{percent(outcome.confidence)} of {support}"
-    label = _label(outcome.prediction_text, support, ", ".join([f"rule {number}", *marks(outcome)]))
+    label = dot_label(*answer, support, ", ".join([f"rule {number}", *marks(outcome)]))
     colour = palette.colour(decision)
     return f'label={label}, color="{colour}", fillcolor="{colour}33"'
 
 
-def _label(*lines: str) -> str:
+def dot_label(*lines: str) -> str:
     """Graphviz reads backslash escapes and HTML entities even inside quotes."""
     short = (
         line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…" for line in map(visible, lines)

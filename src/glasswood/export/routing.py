@@ -1,6 +1,7 @@
 """Lowers a tree or a rule list to choices that say where a row ends."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from glasswood.models.model import Model
 from glasswood.models.rule_model import RuleModel
 from glasswood.models.tree import BLEND, STOP, Tree
 from glasswood.models.tree_model import TreeModel
+
+if TYPE_CHECKING:
+    from glasswood.models.label_trees.tree import LabelTreeModel
 
 _DEEPEST_NESTING = 8
 """SQLite's parser has the least room: about 15 nested CASEs, less what their conditions take."""
@@ -30,12 +34,17 @@ class Routing:
     rule_numbers: list[int | None]
     """None at an inner node."""
     divides: bool = False
+    sets: Any = None
+    """Nodes by labels, sparse: the labels that each node predicts, where the model predicts sets."""
 
 
 def routing_of(model: Model, *, resumable: bool) -> Routing:
     """With `resumable`, each node that a `Divide` names has a step of its own."""
     if isinstance(model, TreeModel):
-        return _tree_routing(model.schema, model.tree, resumable)
+        routing = _tree_routing(model.schema, model.tree, resumable)
+        if model.schema.target.is_multilabel:
+            return replace(routing, sets=cast("LabelTreeModel", model).node_sets)
+        return routing
     if isinstance(model, RuleModel):
         return _rule_routing(model)
     if isinstance(model, FuzzyModel):

@@ -59,8 +59,12 @@ class Script:
 
     @cached_property
     def predictions(self) -> list[Any]:
-        decisions = self.model.decide(self.routing.values)
         target = self.model.schema.target
+        if target.is_multilabel:
+            from glasswood.data.labels.forms import as_lists
+
+            return as_lists(self.routing.sets, target.classes)
+        decisions = self.model.decide(self.routing.values)
         return [target.classes[at] for at in decisions] if target.is_classification else decisions.tolist()
 
     def source(self) -> str:
@@ -90,7 +94,7 @@ class Script:
     def parts(self) -> dict[str, Any]:
         """What the template's blocks need."""
         steps = {node: "\n".join(self._lines(step, 1)) for node, step in self.routing.steps.items()}
-        return {"routing": self.routing, "steps": steps}
+        return {"routing": self.routing, "steps": steps, "predictions": self.predictions}
 
     def _say(self, phrase: str, *parts: str) -> str:
         return self.syntax[phrase].format(*parts)
@@ -186,7 +190,7 @@ class JavaScript(Script):
     def literal(self, value: Any) -> str:
         if isinstance(value, int) and abs(value) >= EXACT_IN_FLOAT:
             return f"{value}n"
-        if isinstance(value, tuple):
+        if isinstance(value, tuple | list):
             return f"[{', '.join(map(self.literal, value))}]"
         # The script is safe inside a page's script element.
         text = json.dumps(value, ensure_ascii=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,15 @@ from glasswood.data.schema import Label
 from glasswood.models.intervals import mean_interval, share_interval
 from glasswood.models.model import TIE, Model
 from glasswood.models.tree import MEAN, VARIANCE
-from glasswood.models.wording import count_text, label_text, percent, rough_number
+from glasswood.models.wording import (
+    at_most,
+    count_text,
+    label_text,
+    member_text,
+    percent,
+    rough_number,
+    set_text,
+)
 
 if TYPE_CHECKING:
     from glasswood.models.fuzzy.model import FuzzyModel
@@ -72,6 +80,63 @@ class Outcome:
         return f"{percent(self.low, decimals)} to {percent(self.high, decimals)}"
 
 
+class LabelShare(NamedTuple):
+    """One label at a node."""
+
+    label: Label
+    position: int
+    share: float
+    """Of the node's training rows."""
+    score: float
+    """The model's, which smoothing and the hierarchy can set apart from `share`."""
+
+
+@dataclass(frozen=True)
+class LabelOutcome(Outcome):
+    """`prediction` is a tuple of labels, best first, and `confidence` the mean of their shares."""
+
+    prediction: Any
+    labels: tuple[LabelShare, ...] = ()
+
+    @property
+    def prediction_text(self) -> str:
+        return set_text(self.prediction)
+
+    def shares_text(self, limit: int | None = None) -> str:
+        """Such as `sports 92%, politics 61%`."""
+        shares = [f"{member_text(one.label)} {percent(one.share)}" for one in self.labels]
+        return ", ".join(at_most(shares, limit))
+
+
+def label_shares(
+    model: Any, positions: np.ndarray, stats: np.ndarray, value: np.ndarray, weight: float
+) -> tuple[LabelShare, ...]:
+    """The labels at these positions, best first, and a parent before its child."""
+    ranked = positions[np.lexsort((model.hierarchy.depths[positions], -value[positions]))].tolist()
+    names = model.schema.target.classes
+    return tuple(
+        LabelShare(names[at], at, min(1.0, float(stats[at]) / weight) if weight else 0.0, float(value[at]))
+        for at in ranked
+    )
+
+
+def _of_labels(model: Model, stats: np.ndarray, value: np.ndarray, weight: float, coverage: float) -> Outcome:
+    labels = label_shares(model, np.flatnonzero(model.decide(value[None])), stats, value, weight)
+    if not labels:
+        return LabelOutcome((), weight, coverage, 0.0, math.inf)
+    share = sum(one.share for one in labels) / len(labels)
+    # A row's share of the labels varies no more than a yes or no does, so the interval errs on the wide side.
+    return LabelOutcome(
+        tuple(one.label for one in labels),
+        weight,
+        coverage,
+        *share_interval(share * weight, weight),
+        confidence=share if weight else None,
+        probability=sum(one.score for one in labels) / len(labels),
+        labels=labels,
+    )
+
+
 def describe(
     model: Model,
     stats: np.ndarray,
@@ -85,6 +150,8 @@ def describe(
     `decision` asks about that class instead of the one that `value` decides.
     """
     weight, coverage = float(weight), float(weight / total) if total else 0.0
+    if model.schema.target.is_multilabel:
+        return _of_labels(model, stats, value, weight, coverage)
     if not model.schema.target.is_classification:
         variance = max(0.0, float(stats[VARIANCE]))
         low, high = mean_interval(float(stats[MEAN]), variance, weight)

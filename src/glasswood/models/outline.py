@@ -3,6 +3,8 @@
 import heapq
 from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import compress
+from typing import Any
 
 import numpy as np
 from rich.cells import cell_len
@@ -11,9 +13,8 @@ from glasswood.models.conditions import edge_labels
 from glasswood.models.fuzzy import wording as fuzzy_wording
 from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.fuzzy.notes import closing_lines
-from glasswood.models.fuzzy.rules import ReadableFuzzyRule
 from glasswood.models.model import Model
-from glasswood.models.outcome import MARK_MEANINGS, Outcome, marks, node_outcome
+from glasswood.models.outcome import MARK_MEANINGS, LabelOutcome, Outcome, marks, node_outcome
 from glasswood.models.rules import ReadableRule
 from glasswood.models.strays import stray_lines
 from glasswood.models.tree import Tree
@@ -23,6 +24,7 @@ from glasswood.models.wording import condition_text, count_text, percent, rough_
 _LEVELS_A_SECTION = 12
 """A deeper subtree starts again at the margin, or a chain's indentation would grow with its depth squared."""
 _CATEGORIES_NAMED = 8
+_LABELS_NAMED = 8
 _WIDEST_BRANCH = 64
 """After a longer branch, the figures go on a line of their own."""
 _LINES_AROUND_TREE = 5
@@ -47,7 +49,7 @@ def tree_text(model: Model, max_lines: int | None = None) -> str:
         allowance = max(1, min(allowance - 1, allowance * room // len(lines)))
         opened = _opened(tree, allowance)
         lines, outcomes = _tree_lines(model, opened)
-    notes = _legend(outcomes)
+    notes = [*_threshold_lines(model), *_legend(outcomes)]
     if room and (len(lines) > room + 1 or opened.sum() < tree.n_nodes - tree.n_leaves):
         lines = lines[: room + 1]
         notes.insert(0, f"This is the top of a tree of {tree.n_leaves:,} leaves.")
@@ -68,7 +70,7 @@ def rules_text(model: Model, max_lines: int | None = None) -> str:
         lines += [*strays, ""]
     if isinstance(model, FuzzyModel):
         lines += closing_lines(model)
-    lines += _legend(rule.outcome for rule in rules)
+    lines += [*_threshold_lines(model), *_legend(rule.outcome for rule in rules)]
     if max_lines is not None and len(lines) > max_lines:
         between_rules = [place + 1 for place, line in enumerate(lines[: max(0, max_lines - 1)]) if not line]
         lines = [*lines[: max(between_rules, default=0)], f"… and so on, {len(rules):,} rules in all."]
@@ -79,8 +81,18 @@ def _rule_lines(rule: ReadableRule) -> Iterator[str]:
     yield f"Rule {rule.number}  ({rule.evidence})"
     for place, condition in enumerate(rule.condition_texts):
         yield f"  {' and' if place else '  if'} {condition}"
-    spread = f"  ({rule.spread})" if isinstance(rule, ReadableFuzzyRule) and rule.spread else ""
+    spread = f"  ({rule.spread})" if rule.spread else ""
     yield f"  then {rule.conclusion}{spread}" if rule.conditions else f"  {rule.text}"
+
+
+def _threshold_lines(model: Model) -> list[str]:
+    return [threshold_note(model)] if model.schema.target.is_multilabel else []
+
+
+def threshold_note(model: Any) -> str:
+    """How a multi-label tree gets from the shares that it shows to its sets."""
+    smoothing = " A score is a share, pulled toward the branch above where rows are few."
+    return f"{model.thresholds}{smoothing * bool(model.smoothing)}"
 
 
 def _legend(outcomes: Iterable[Outcome]) -> list[str]:
@@ -140,6 +152,8 @@ def _tree_lines(model: Drawable, opened: np.ndarray) -> tuple[list[str], list[Ou
     is_fuzzy = isinstance(model, FuzzyModel)
     spread = ("truth" if is_fuzzy else "share") if target.is_classification else "± sd"
     rows = [["node", "", f"  {visible(target.name)}", spread, "rows", ""]]
+    if target.is_multilabel:
+        rows = [["node", "", "", "", "rows", f"  {visible(target.name)}, each with its share of the rows"]]
     outcomes = []
     for node, branch, guides, is_end in _branches(model, opened):
         if not is_end:
@@ -147,17 +161,26 @@ def _tree_lines(model: Drawable, opened: np.ndarray) -> tuple[list[str], list[Ou
             continue
         outcome = node_outcome(model, node)
         if tree.n_children[node]:
-            figures = [f"… {n_leaves[node]:,} leaves", "", count_text(outcome.support), ""]
+            answer, cautions = f"… {n_leaves[node]:,} leaves", ""
         else:
             outcomes.append(outcome)
-            answer = f"→ {outcome.prediction_text}"
-            figures = [answer, _spread_text(outcome, is_fuzzy), count_text(outcome.support)]
-            figures.append(", ".join(marks(outcome)))
+            answer, cautions = f"→ {_answer_text(outcome)}", ", ".join(marks(outcome))
+        if target.is_multilabel:
+            # Sets vary too much in length for figures to follow them.
+            figures = ["", "", count_text(outcome.support), f"{answer}  ({cautions})" if cautions else answer]
+        else:
+            spread = "" if tree.n_children[node] else _spread_text(outcome, is_fuzzy)
+            figures = [answer, spread, count_text(outcome.support), cautions]
         if cell_len(branch) > _WIDEST_BRANCH:
             rows += [[str(node), branch, "", "", "", ""], ["", guides, *figures]]
         else:
             rows.append([str(node), branch, *figures])
     return _aligned(rows), outcomes
+
+
+def _answer_text(outcome: Outcome) -> str:
+    shares = outcome.shares_text(_LABELS_NAMED) if isinstance(outcome, LabelOutcome) else ""
+    return shares or outcome.prediction_text
 
 
 def _spread_text(outcome: Outcome, is_fuzzy: bool) -> str:
@@ -170,12 +193,13 @@ def _spread_text(outcome: Outcome, is_fuzzy: bool) -> str:
 
 def _aligned(rows: list[list[str]]) -> list[str]:
     """Node numbers and figures to the right of their columns, words to the left."""
-    with_figures = [row for row in rows if row[2]]
+    with_figures = [row for row in rows if row[4]]
     widths = [max(cell_len(row[place]) for row in with_figures) for place in range(len(rows[0]))]
     widths[0] = max(len(row[0]) for row in rows)
+    is_shown = [bool(width) or place not in (2, 3) for place, width in enumerate(widths)]
     lines = []
     for row in rows:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
         cells = (gaps[at] + cell if at in (0, 3, 4) else cell + gaps[at] for at, cell in enumerate(row))
-        lines.append("  ".join(cells).rstrip())
+        lines.append("  ".join(compress(cells, is_shown)).rstrip())
     return lines

@@ -9,7 +9,7 @@ import numpy as np
 from glasswood.data.schema import Label
 from glasswood.models.conditions import Condition, Interval, branch_conditions, merged
 from glasswood.models.model import Model
-from glasswood.models.outcome import Outcome, describe, marks, support_text
+from glasswood.models.outcome import LabelOutcome, Outcome, describe, marks, support_text
 from glasswood.models.tree import Tree
 from glasswood.models.wording import condition_text, visible
 
@@ -55,6 +55,12 @@ class ReadableRule(Rule):
     @property
     def conclusion(self) -> str:
         return f"{visible(self.model.schema.target.name)} = {self.outcome.prediction_text}"
+
+    @property
+    def spread(self) -> str:
+        """What the conclusion leaves unsaid: for a set of several labels, each one's share of the rows."""
+        outcome = self.outcome
+        return outcome.shares_text() if isinstance(outcome, LabelOutcome) and len(outcome.labels) > 1 else ""
 
     @property
     def evidence(self) -> str:

@@ -1,6 +1,7 @@
 """All wording of values, conditions and rules. The result is plain text, which each medium escapes itself."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
@@ -18,6 +19,17 @@ def visible(text: str) -> str:
 
 def label_text(label: Label) -> str:
     return visible(str(label))
+
+
+def member_text(label: Label) -> str:
+    """A label among others."""
+    text = label_text(label)
+    return f'"{text}"' if "," in text or text != text.strip() else text
+
+
+def set_text(labels: Sequence[Label], limit: int | None = None) -> str:
+    """`{a, b}`, or past the limit `{a, b, 7 more}`."""
+    return f"{{{', '.join(at_most(list(map(member_text, labels)), limit))}}}" if labels else "no labels"
 
 
 def exact_number(number: float) -> str:
@@ -56,10 +68,15 @@ def key_text(column: Column, key: float) -> str:
     return str(value) if isinstance(value, date) else exact_number(value)
 
 
+def at_most(items: list[str], limit: int | None) -> list[str]:
+    if limit is None or len(items) <= limit + 1:
+        return items
+    return [*items[:limit], f"{len(items) - limit:,} more"]
+
+
 def listing(items: list[str], joint: str = "or", limit: int | None = None) -> str:
     """`a, b or c`, or past the limit `a, b or 7 more`."""
-    if limit is not None and len(items) > limit + 1:
-        items = [*items[:limit], f"{len(items) - limit:,} more"]
+    items = at_most(items, limit)
     return f" {joint} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 

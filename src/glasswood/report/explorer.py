@@ -7,6 +7,7 @@ from typing import Any
 
 from glasswood.export.picture import Picture, is_drawable
 from glasswood.export.picture.cards import whole_text
+from glasswood.export.picture.palette import leads_of
 from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.fuzzy.rules import ReadableFuzzyRule
 from glasswood.models.outcome import MARK_MEANINGS, marks
@@ -29,7 +30,8 @@ def tree(subject: Subject) -> Iterator[Section]:
     notes = list(picture.notes)
     if subject.known_rows is not None and subject.model.n_leaves > 1:
         rows = "data's" if subject.is_training_data else "given data's"
-        colour = "class" if subject.palette.classes else "their mean"
+        task = subject.model.schema.target.task
+        colour = {"classification": "class", "multilabel": "label"}.get(task, "their mean")
         notes.insert(1, f"The chart at a split shows how the {rows} rows spread there, coloured by {colour}.")
     if isinstance(subject.model, FuzzyModel):
         notes.append("For the case in the form, the bold figure on a leaf is how strongly its rule fires.")
@@ -46,13 +48,15 @@ def rules(subject: Subject) -> Iterator[Section]:
         "rules": shown,
         "n_rules": len(subject.rules),
         "is_ordered": not isinstance(model, TreeModel),
-        "is_classification": model.schema.target.is_classification,
+        "is_classification": bool(model.schema.target.classes),
         "meanings": {mark: meaning for mark, meaning in MARK_MEANINGS.items() if mark in used},
     }
     strays = _strays(model) if isinstance(model, TreeModel) and len(shown) == len(subject.rules) else []
     form = {} if is_drawable(model) else what_if(subject)
     if isinstance(model, FuzzyModel):
         values |= rule_words(model)
+    elif model.schema.target.is_multilabel:
+        values["lead"] = "One rule for each leaf. Its confidence is the mean share of rows with each label."
     yield Section("rules.html", {**values, "strays": strays, **form}, "rules", "Rules")
 
 
@@ -72,13 +76,14 @@ def _rule_row(subject: Subject, rule: ReadableRule) -> dict[str, Any]:
         fit = (rough_number(outcome.deviation), outcome.deviation)
     if isinstance(rule, ReadableFuzzyRule) and outcome.deviation is None:
         fit = (f"{rule.truth:.2f}", rule.truth)
-    decision = float(model.decide(rule.value[None])[0])
+    is_set = model.schema.target.is_multilabel
+    decision = float(leads_of(model)[rule.node] if is_set else model.decide(rule.value[None])[0])
     return {
         "number": rule.number,
         "node": rule.number - 1 if rule.node is None else rule.node,
         "conditions": [whole_text(model.schema, part) for part in rule.conditions],
         "prediction": (outcome.prediction_text, decision),
-        "spread": rule.spread if isinstance(rule, ReadableFuzzyRule) else "",
+        "spread": rule.spread,
         "colour": subject.palette.colour(decision),
         "marks": marks(outcome),
         "figures": [

@@ -12,23 +12,27 @@ from glasswood.export.picture.cards import CATEGORIES_NAMED
 from glasswood.export.scripts import javascript
 from glasswood.models.conditions import Condition
 from glasswood.models.fuzzy.model import FuzzyModel
-from glasswood.models.outcome import MARK_MEANINGS, Outcome, marks, node_outcome, support_text
+from glasswood.models.outcome import MARK_MEANINGS, LabelOutcome, Outcome, marks, node_outcome, support_text
 from glasswood.models.rules import node_paths
 from glasswood.models.tree_model import TreeModel
-from glasswood.models.wording import condition_text, label_text, visible
+from glasswood.models.wording import at_most, condition_text, label_text, member_text, visible
 from glasswood.report.fields import fields_of, without_rare_names
 from glasswood.report.fuzzy import form_words
 from glasswood.report.subject import Subject
 
 MAX_RULES = 10_000
 """A larger model's script would make the page too large to send."""
+_LABELS_SHOWN = 12
 
 
 def what_if(subject: Subject) -> dict[str, Any]:
     """The values of what-if.html: a `form` and its `script`, or else an `excuse`."""
     if len(subject.rules) > MAX_RULES:
         return {"form": None, "excuse": f"A model of over {MAX_RULES:,} rules gets no form to try a case in."}
-    model = without_rare_names(subject)
+    model: Any = without_rare_names(subject)
+    if model.schema.target.is_multilabel:
+        # The form needs only the node, whose labels are among its words.
+        model = model.by_set
     try:
         # The export writes every "<" in a text as an escape, so no name can close the script element.
         script = Markup(javascript(model))
@@ -36,7 +40,7 @@ def what_if(subject: Subject) -> dict[str, Any]:
         return {"form": None, "excuse": f"There is no form to try a case in. {error}"}
     if not model.used_columns:
         return {"form": None, "excuse": "The model tests no column, so every case gets the same answer."}
-    classes = zip(model.schema.target.classes, subject.palette.classes, strict=True)
+    classes = zip(model.schema.target.classes, subject.palette.classes, strict=False)
     form: dict[str, Any] = {
         "target": visible(model.schema.target.name),
         "fields": fields_of(subject, model),
@@ -65,7 +69,20 @@ def _nodes(subject: Subject) -> list[Any]:
         reasons = [(part.column, condition_text(model.schema, part, CATEGORIES_NAMED)) for part in conditions]
         evidence = "; ".join([support_text(outcome), *marks(outcome)])
         answer = outcome.prediction_text
-        return {"parent": parent, "conditions": reasons, "rule": rule, "answer": answer, "evidence": evidence}
+        said = {"parent": parent, "conditions": reasons, "rule": rule, "answer": answer, "evidence": evidence}
+        if isinstance(outcome, LabelOutcome):
+            said["answer"] = (
+                ", ".join(at_most(list(map(member_text, outcome.prediction)), _LABELS_SHOWN)) or answer
+            )
+            said["scores"] = [
+                {
+                    "text": label_text(one.label),
+                    "colour": subject.palette.classes[one.position],
+                    "chance": one.score,
+                }
+                for one in outcome.labels[:_LABELS_SHOWN]
+            ]
+        return said
 
     if not isinstance(model, TreeModel):
         return [words(-1, rule.conditions, rule.outcome, rule.number) for rule in subject.rules]

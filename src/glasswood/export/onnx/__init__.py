@@ -43,7 +43,15 @@ def onnx_bytes(model: Model) -> bytes:
     numbers = graph("Mul", numbers, ended.keeps_rule)
     rule = graph("ScatterElements", graph.filled(n_rows, 0), ended.row, numbers, reduction="add")
 
-    if model.schema.target.is_classification:
+    if model.schema.target.is_multilabel:
+        # No row is divided, so each has one end.
+        node = graph("ScatterElements", graph.filled(n_rows, 0), ended.row, ended.place)
+        chosen = graph("Gather", routing.sets.astype(bool).toarray(), node)
+        results = {
+            "prediction": (chosen, np.dtype(bool), ["rows", width]),
+            "probabilities": (values, np.float64, ["rows", width]),
+        }
+    elif model.schema.target.is_classification:
         prediction = graph("Gather", model.classes, _decisions(graph, model, values))
         results = {
             "prediction": (prediction, model.classes.dtype, ["rows"]),

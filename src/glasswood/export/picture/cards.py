@@ -10,7 +10,7 @@ from glasswood.data.schema import Schema
 from glasswood.data.table import Table
 from glasswood.export.picture.faces import Drawable, Faces, stub_face, tested_name
 from glasswood.export.picture.lettering import text_width, wrap
-from glasswood.export.picture.palette import NEUTRAL, Palette
+from glasswood.export.picture.palette import NEUTRAL, Palette, leads_of
 from glasswood.export.picture.shapes import LABEL_SIZE, Card, Edge
 from glasswood.models import wording
 from glasswood.models.conditions import Condition, OneOf, edge_labels, merged
@@ -71,7 +71,7 @@ class _CardMaker:
         model, tree = self._model, self._model.tree
         node = nodes[0] if len(nodes) == 1 else -1
         weight, n_leaves = float(tree.weight[nodes].sum()), int(self._n_leaves[nodes].sum())
-        colour = NEUTRAL if node < 0 else self._palette.colour(model.node_decisions[node])
+        colour = NEUTRAL if node < 0 else self._palette.colour(leads_of(model)[node])
         lines = _label(model, condition) if condition else [f"{len(nodes):,} more branches"]
         edge = None if is_root else _edge(lines, weight / tree.weight[0], colour)
         width = edge.width if edge else 0

@@ -5,14 +5,14 @@ none, and rare categories are pooled.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from glasswood.data.schema import MICROSECONDS_A_DAY, Column
 from glasswood.data.table import Table
 from glasswood.export.picture.lettering import text_width, wrap
-from glasswood.export.picture.palette import Palette
+from glasswood.export.picture.palette import NEUTRAL, Palette
 from glasswood.export.picture.shapes import PADDING, Box, Face, Text
 from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import key_text
@@ -53,9 +53,17 @@ def class_parts(palette: Palette, weights: np.ndarray, first: int | None = None)
     return [(palette.classes[position], float(shares[position])) for position in present]
 
 
+def label_parts(palette: Palette, weights: np.ndarray, total: float) -> Parts:
+    """`weights` belong to the coloured labels, and the rest of `total` is grey."""
+    shares = (weights / (total or 1)).tolist()
+    parts = [(palette.classes[at], share) for at, share in zip(palette.coloured, shares, strict=True)]
+    return [part for part in (*parts, (NEUTRAL, 1 - sum(shares))) if part[1] > 0.002]
+
+
 class Rows(NamedTuple):
     keys: np.ndarray
-    y: np.ndarray
+    y: Any
+    """As in `Table.y` or, for sets of labels, a sparse matrix: each coloured label's part of each row."""
     weights: np.ndarray
 
 
@@ -68,7 +76,10 @@ class Charts:
     def _bars(self, rows: Rows, groups: np.ndarray, n_groups: int) -> list[tuple[float, Parts]]:
         """Each group's size relative to the largest, and its colours."""
         sizes = np.bincount(groups, rows.weights, n_groups)
-        if n_classes := len(self._palette.classes):
+        if rows.y.ndim == 2:
+            sums = ((groups == np.arange(n_groups)[:, None]) * rows.weights) @ rows.y
+            parts = [label_parts(self._palette, own, size) for own, size in zip(sums, sizes, strict=True)]
+        elif n_classes := len(self._palette.classes):
             counts = np.bincount(groups * n_classes + rows.y, rows.weights, n_groups * n_classes)
             parts = [class_parts(self._palette, group) for group in counts.reshape(n_groups, n_classes)]
         else:
@@ -147,6 +158,7 @@ class Distributions(Charts):
         self._tree, self._table = model.tree, table
         self._columns: dict[int, np.ndarray] = {}
         self._weights = table.row_weights
+        self._y = table.targets if table.labels is None else _divided(table.labels, palette)
         # Sorted in the reading order of where they end, the rows below any node are one run.
         self._rank = np.argsort(model.tree.preorder)
         self._n_below = model.tree.summed_upward(np.ones(model.n_nodes, np.int64))
@@ -165,9 +177,7 @@ class Distributions(Charts):
         if index not in self._columns:
             self._columns[index] = self._table.column(index)
         column = self._table.schema.columns[index]
-        rows = Rows(
-            self._columns[index][positions], self._table.targets[positions], self._weights[positions] * shares
-        )
+        rows = Rows(self._columns[index][positions], self._y[positions], self._weights[positions] * shares)
         if threshold == np.inf:
             self._draw_groups(face, rows, np.isnan(rows.keys).astype(np.intp), ["not blank", "blank"])
         elif column.categories:
@@ -175,6 +185,11 @@ class Distributions(Charts):
         else:
             return not column.wide and self._draw_histogram(face, rows, column, threshold)
         return True
+
+
+def _divided(labels: Any, palette: Palette) -> Any:
+    """A row is divided equally among its labels."""
+    return labels[:, palette.coloured].multiply(1 / np.diff(labels.indptr).clip(1)[:, None]).tocsr()
 
 
 def tick_text(column: Column, key: float) -> str:

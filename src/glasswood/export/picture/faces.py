@@ -3,16 +3,16 @@
 import numpy as np
 
 from glasswood.data.table import Table
-from glasswood.export.picture.distributions import Distributions, class_parts
+from glasswood.export.picture.distributions import Distributions, class_parts, label_parts
 from glasswood.export.picture.lettering import text_width, wrap
 from glasswood.export.picture.memberships import Memberships
 from glasswood.export.picture.palette import Palette
-from glasswood.export.picture.shapes import PADDING, Box, Face
+from glasswood.export.picture.shapes import PADDING, Box, Face, Text
 from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.fuzzy.wording import variable_name
-from glasswood.models.outcome import Outcome, marks, rows_text
+from glasswood.models.outcome import LabelOutcome, Outcome, marks, rows_text
 from glasswood.models.tree_model import TreeModel
-from glasswood.models.wording import percent, rough_number, visible
+from glasswood.models.wording import label_text, percent, rough_number, visible
 
 _NARROWEST = 124
 _WIDEST = 184
@@ -21,6 +21,8 @@ _TITLE_SIZE = 13
 _BODY_SIZE = 12
 _NOTE_SIZE = 11
 _SWATCH = 14
+_LABELS_DRAWN = 6
+_SHARE_WIDTH = 36
 
 Drawable = TreeModel | FuzzyModel
 
@@ -52,6 +54,8 @@ class Faces:
 
     def leaf(self, node: int, outcome: Outcome, least_width: float) -> Face:
         """The prediction, how sure it is, and how many rows stand behind it."""
+        if isinstance(outcome, LabelOutcome):
+            return self._with_footer(self._labels(outcome, least_width), node, outcome)
         is_fuzzy = isinstance(self._model, FuzzyModel)
         figures = self._degrees_text(outcome) if is_fuzzy else _figures_text(outcome)
         least_width = max(least_width, min(_WIDEST, text_width(figures, _BODY_SIZE) + 2 * PADDING + 1))
@@ -71,6 +75,32 @@ class Faces:
                 self._draw_interval(face, outcome)
             if outcome.deviation is not None:
                 _write(face, f"std dev {rough_number(outcome.deviation, 3)}", "gw-note")
+        return self._with_footer(face, node, outcome)
+
+    def _labels(self, outcome: LabelOutcome, least_width: float) -> Face:
+        """Each label over a bar as long as its share of the rows."""
+        if not outcome.labels:
+            return _titled(outcome.prediction_text, least_width)
+        drawn = outcome.labels[: _LABELS_DRAWN + (len(outcome.labels) == _LABELS_DRAWN + 1)]
+        names = [label_text(one.label) for one in drawn]
+        if not isinstance(drawn[0].label, str):
+            names = [f"label {name}" for name in names]
+        wanted = max(text_width(name, _TITLE_SIZE, bold=True) for name in names) + _SHARE_WIDTH
+        face = Face(round(max(_NARROWEST, least_width, min(wanted + 2 * PADDING + 1, _WIDEST))), height=4)
+        for name, one in zip(names, drawn, strict=True):
+            face.write(wrap(name, face.inner_width - _SHARE_WIDTH, _TITLE_SIZE, 2, bold=True), "gw-title", 15)
+            right = PADDING + face.inner_width
+            face.texts.append(Text(right, face.height, percent(one.share), "gw-body gw-end"))
+            face.height += 4
+            face.boxes.append(Box(PADDING, face.height + 4, face.inner_width, 1, style="gw-axis"))
+            face.bar([(self._palette.classes[one.position], one.share)], face.inner_width, 4)
+            face.height += 1
+        if n_more := len(outcome.labels) - len(drawn):
+            _write(face, f"and {n_more:,} more labels", "gw-body")
+        return face
+
+    def _with_footer(self, face: Face, node: int, outcome: Outcome) -> Face:
+        if outcome.support:
             _write(face, f"{rows_text(outcome.support)} · {percent(outcome.coverage)}", "gw-note")
         else:
             _write(face, "no training rows", "gw-note")
@@ -91,6 +121,10 @@ class Faces:
         """The shares of the classes, the predicted one first; or the mean's place among the predictions."""
         face.height += 6
         palette = self._palette
+        if isinstance(outcome, LabelOutcome):
+            counts = self._model.tree.stats[node]
+            face.bar(label_parts(palette, counts[palette.coloured], counts.sum()), face.inner_width, 6)
+            return
         if palette.classes:
             decision = int(self._model.node_decisions[node])
             face.bar(class_parts(palette, self._model.tree.stats[node], decision), face.inner_width, 6)

@@ -6,6 +6,7 @@ from glasswood.export.picture.palette import MAX_COLOURS, NEUTRAL, RAMP, Palette
 from glasswood.export.picture.shapes import PADDING, Box, Card, Face, Text
 from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.outcome import MARK_MEANINGS
+from glasswood.models.outline import threshold_note
 from glasswood.models.wording import label_text, rough_number
 
 _SIZE = 12
@@ -18,6 +19,8 @@ def colour_key(model: Drawable, palette: Palette) -> list[tuple[list[str], str]]
         return [(list(RAMP), f"{rough_number(palette.low)} to {rough_number(palette.high)}")]
     classes = zip(palette.classes, model.schema.target.classes, strict=True)
     key = [([colour], label_text(label)) for colour, label in classes if colour != NEUTRAL]
+    if model.schema.target.is_multilabel:
+        return [*key, ([NEUTRAL], "other labels, or none")]
     return key + [([NEUTRAL], "rarer classes")] * (len(palette.classes) > MAX_COLOURS)
 
 
@@ -32,6 +35,12 @@ def reading_notes(model: Drawable, cards: list[Card]) -> list[str]:
     notes = [f"A leaf gives {figures}, then the number of those rows and their share of all."]
     if isinstance(model, FuzzyModel):
         notes = _fuzzy_notes(model, cards)
+    elif target.is_multilabel:
+        notes = [
+            "A leaf gives its labels, each with the share of its training rows that carry it, then the "
+            "number of those rows and their share of all. It has the colour of the label that marks it out.",
+            threshold_note(model),
+        ]
     if len(cards) > 1:
         notes.insert(0, "A branch is as thick as its rows.")
     shown = {mark for card in cards for mark in card.marks}

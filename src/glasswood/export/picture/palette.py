@@ -1,6 +1,8 @@
 """Colours that colour-blind readers can tell apart, on light and dark backgrounds alike."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +36,11 @@ class Palette:
     low: float = 0.0
     high: float = 0.0
 
+    @cached_property
+    def coloured(self) -> list[int]:
+        """The classes that have a colour of their own."""
+        return [position for position, colour in enumerate(self.classes) if colour != NEUTRAL]
+
     def place(self, number: float) -> float:
         """Where a number lies on the ramp, from 0 to 1."""
         span = self.high / 2 - self.low / 2
@@ -41,12 +48,36 @@ class Palette:
 
     def colour(self, decision: float) -> str:
         if self.classes:
-            return self.classes[int(decision)]
+            return self.classes[int(decision)] if decision >= 0 else NEUTRAL
         return RAMP[min(len(RAMP) - 1, int(self.place(decision) * len(RAMP)))]
+
+
+def leads_of(model: Any) -> np.ndarray:
+    """What colours each node of a tree: its decision or, of a set of labels, the one that marks it out."""
+    return model.node_leads if model.schema.target.is_multilabel else model.node_decisions
+
+
+def _of_labels(model: Any) -> Palette:
+    """A tree's colours go first to the labels that colour its leaves, and to none that no leaf predicts."""
+    n_labels = len(model.schema.target.classes)
+    if not isinstance(model, TreeModel):
+        return Palette(_coloured(np.array(model.training.prior or np.zeros(n_labels))))
+    tree: Any = model
+    weights = model.tree.weight * (model.tree.n_children == 0)
+    led, predicted = np.bincount(leads_of(model) + 1, weights, n_labels + 1)[1:], weights @ tree.node_sets
+    colours = _coloured(np.where(led > 0, led + weights.sum(), predicted))
+    return Palette([colour if shown else NEUTRAL for colour, shown in zip(colours, predicted, strict=True)])
+
+
+def _coloured(weights: np.ndarray) -> list[str]:
+    ranks = np.argsort(np.argsort(-weights, kind="stable"))
+    return [_CLASS_COLOURS[rank] if rank < MAX_COLOURS else NEUTRAL for rank in ranks]
 
 
 def palette_of(model: Model) -> Palette:
     """The commonest classes get the clearest colours, and those past `MAX_COLOURS` share a grey."""
+    if model.schema.target.is_multilabel:
+        return _of_labels(model)
     if isinstance(model, TreeModel):
         leaves = model.tree.n_children == 0
         stats, values = model.tree.stats[leaves], model.tree.value[leaves]
@@ -57,5 +88,4 @@ def palette_of(model: Model) -> Palette:
         stats, values = map(np.array, zip(*((rule.stats, rule.value) for rule in model.rules()), strict=True))
     if not model.schema.target.is_classification:
         return Palette([], float(values.min()), float(values.max()))
-    ranks = np.argsort(np.argsort(-stats.sum(axis=0), kind="stable"))
-    return Palette([_CLASS_COLOURS[rank] if rank < MAX_COLOURS else NEUTRAL for rank in ranks])
+    return Palette(_coloured(stats.sum(axis=0)))

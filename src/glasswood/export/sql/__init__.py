@@ -5,6 +5,7 @@ with one of its own.
 """
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,8 @@ _LONG_QUERY = 20_000
 def sql(model: Model, dialect: str = "sqlite", table: str = "data", probabilities: bool = True) -> str:
     """A SELECT of the table's columns, `prediction`, `p_<class>` for each class, and `rule`.
 
-    Dots in `table` separate a database or schema from the table's name.
+    A set of labels is one text, as `glasswood predict` writes it. Dots in `table` separate a database or
+    schema from the table's name.
     """
     spoken = dialect_named(dialect)
     _check_names(model, spoken)
@@ -74,6 +76,11 @@ class _Outputs:
 
     def prediction(self) -> str:
         target, values = self._model.schema.target, self._routing.values
+        if target.is_multilabel:
+            from glasswood.data.labels.forms import as_texts
+
+            texts = as_texts(self._routing.sets, target)
+            return self._by_node(lambda node: self._dialect.text(texts[node]))
         if not target.is_classification:
             return self._number(values[:, 0])
         labels = [label_literal(self._dialect, label) for label in target.classes]
@@ -91,8 +98,21 @@ class _Outputs:
         )
 
     def probabilities(self) -> Iterator[tuple[str, str]]:
-        for position, label in enumerate(self._model.schema.target.classes):
+        target = self._model.schema.target
+        if target.is_multilabel:
+            yield from self._scores()
+            return
+        for position, label in enumerate(target.classes):
             yield f"p_{label}", self._number(self._routing.values[:, position])
+
+    def _scores(self) -> Iterator[tuple[str, str]]:
+        """The columns of `glasswood predict`: one for each label or, of very many, the best few."""
+        model: Any = self._model
+        for column in model.node_answers().get_columns()[1:]:
+            if column.dtype.is_numeric():
+                yield column.name, self._number(column.to_numpy())
+            else:
+                yield column.name, self._by_node([*map(self._dialect.text, column)].__getitem__)
 
     def rule(self) -> str:
         return self._by_node(lambda node: str(self._routing.rule_numbers[node] or "NULL"))

@@ -1,12 +1,12 @@
-"""Fills a tree's nodes with the rows of a table, and smooths what they predict."""
+"""Fills a tree's nodes with the rows of a table."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from glasswood.data.table import Table
-from glasswood.jit import kernel
 from glasswood.learn.trees.grower.assemble import class_shares
+from glasswood.models.smoothing import smoothed
 from glasswood.models.traverse import Walker
 from glasswood.models.tree import MEAN, Tree
 
@@ -36,19 +36,3 @@ def recounted(tree: Tree, table: Table) -> Tree:
     spread = weight[1:] * ((value[1:] - value[tree.parent[1:]]) ** 2).sum(axis=1)
     gain = np.bincount(tree.parent[1:], spread, tree.n_nodes).astype(float)
     return replace(tree, stats=stats, weight=weight, value=value, gain=gain)
-
-
-def smoothed(value: np.ndarray, weight: np.ndarray, parent: np.ndarray, strength: float) -> np.ndarray:
-    """Each node's value as if `strength` more rows had brought its parent's. Parents must come first."""
-    value = np.array(value, order="C")
-    _smooth(value, weight, np.ascontiguousarray(parent), float(strength))
-    return value
-
-
-@kernel
-def _smooth(value: np.ndarray, weight: np.ndarray, parent: np.ndarray, strength: float) -> None:
-    for node in range(1, len(value)):
-        if parent[node] >= 0:
-            pull = strength / (weight[node] + strength) if weight[node] > 0 else 1.0
-            for slot in range(value.shape[1]):
-                value[node, slot] += pull * (value[parent[node], slot] - value[node, slot])

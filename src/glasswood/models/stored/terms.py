@@ -104,6 +104,7 @@ def outcome_fields(
 
 def outcome_arrays(schema: Schema, outcomes: Sequence[Outcome]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """`stats`, `value` and `weight`, as a `Tree` holds them."""
+    require(not schema.target.is_multilabel, "this kind of model cannot predict sets of labels")
     weight = np.array([outcome.weight for outcome in outcomes], float)
     require((weight >= 0).all(), "a weight is negative")
     if not schema.target.is_classification:

@@ -1,6 +1,7 @@
 """A tree as a flat list of nodes. Reading one proves all that the compiled traversal takes on trust."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -43,9 +44,12 @@ class CategoryTest(_Test, frozen=True, tag="categories"):
     other: int | Literal["stop"]
 
 
+Test = ThresholdTest | BlankTest | CategoryTest
+
+
 class StoredNode(Outcome, frozen=True):
     id: int
-    test: ThresholdTest | BlankTest | CategoryTest | None = None
+    test: Test | None = None
     children: tuple[int, ...] = ()
     gain: Number = 0.0
 
@@ -67,20 +71,18 @@ def restored(terms: Terms, body: Body, shared: dict[str, Any]) -> TreeModel:
 
 def stored_tree(terms: Terms, tree: Tree) -> StoredTree:
     outcomes = outcome_fields(terms.schema, tree.stats, tree.value, tree.weight)
-    nodes = []
-    for node, (outcome, n_children) in enumerate(zip(outcomes, tree.n_children.tolist(), strict=True)):
-        if n_children:
-            gain = number(float(tree.gain[node]))
-            outcome |= {
-                "test": _test(terms, tree, node),
-                "children": tuple(tree.children(node)),
-                "gain": gain,
-            }
-        nodes.append(StoredNode(id=node, **outcome))
-    return StoredTree(nodes)
+    return StoredTree([StoredNode(**node_fields(terms, tree, at), **own) for at, own in enumerate(outcomes)])
 
 
-def _test(terms: Terms, tree: Tree, node: int) -> ThresholdTest | BlankTest | CategoryTest:
+def node_fields(terms: Terms, tree: Tree, node: int) -> dict[str, Any]:
+    """A node's place and test, without what training found there."""
+    if not tree.n_children[node]:
+        return {"id": node}
+    test, children = _test(terms, tree, node), tuple(tree.children(node))
+    return {"id": node, "test": test, "children": children, "gain": number(float(tree.gain[node]))}
+
+
+def _test(terms: Terms, tree: Tree, node: int) -> Test:
     column, threshold = terms.schema.columns[tree.column[node]], float(tree.threshold[node])
     blank = _branch_word(int(tree.blank[node]))
     if threshold == math.inf:
@@ -98,8 +100,14 @@ def _branch_word(branch: int) -> Any:
 
 
 def restored_tree(terms: Terms, stored: StoredTree) -> Tree:
-    nodes = stored.nodes
-    check_shape(nodes)
+    check_shape(stored.nodes)
+    return tree_of_nodes(terms, stored.nodes, *outcome_arrays(terms.schema, stored.nodes))
+
+
+def tree_of_nodes(
+    terms: Terms, nodes: Sequence[Any], stats: np.ndarray, value: np.ndarray, weight: np.ndarray
+) -> Tree:
+    """The nodes have the fields of `node_fields`, and have passed `check_shape`."""
     tests = []
     routes: list[tuple[int, int]] = []
     for node in nodes:
@@ -110,7 +118,6 @@ def restored_tree(terms: Terms, stored: StoredTree) -> Tree:
     threshold, *whole = np.array(tests, float).T.copy()
     n_children, column, blank, other, n_routes = (part.astype(np.int32) for part in whole)
     route_category, route_branch = np.array(routes, np.int32).reshape(-1, 2).T.copy()
-    stats, value, weight = outcome_arrays(terms.schema, nodes)
     gain = np.array([node.gain for node in nodes], float)
     tree = Tree(
         n_children, column, threshold, blank, other, n_routes, route_category, route_branch,

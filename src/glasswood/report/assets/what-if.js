@@ -65,13 +65,15 @@ class WhatIf {
     return prediction.toLocaleString("en", { maximumSignificantDigits: 6 });
   }
 
-  chances({ probabilities }) {
+  chances({ probabilities, nodes }) {
     const { element } = WhatIf;
     const likeliest = this.words.classes
       .map((label) => ({ ...label, chance: probabilities[label.key] }))
       .filter(({ chance }) => chance > 0)
       .sort((a, b) => b.chance - a.chance);
-    return likeliest.slice(0, WhatIf.MOST_CLASSES).map(({ text, colour, chance }) => {
+    // A node that predicts a set of labels brings their scores.
+    const shown = this.words.nodes[nodes[0]?.[0]]?.scores ?? likeliest.slice(0, WhatIf.MOST_CLASSES);
+    return shown.map(({ text, colour, chance }) => {
       const bar = element("i", "bar");
       Object.assign(bar.style, { width: `${100 * chance}%`, background: colour });
       return element("div", "chance", element("span", "", text), bar, element("span", "", WhatIf.percent(chance)));

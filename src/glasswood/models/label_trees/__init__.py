@@ -1,0 +1,1 @@
+"""The multi-label tree, and forests of them."""
