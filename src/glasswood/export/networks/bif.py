@@ -25,7 +25,9 @@ _WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
 
 def bif(model: NetworkModel) -> str:
     terms = Terms(model.schema)
-    variables = {one.name: one for one in stored(terms, model).variables}
+    every = stored(terms, model).variables
+    # A variable with one state says nothing, and some readers refuse it.
+    variables = {one.name: one for one in [one for one in every if len(one.states) > 1] or every}
     words = dict(zip(variables, _words(list(variables), "v"), strict=True))
     states = {name: _words(one.states, "s") for name, one in variables.items()}
     lines = ["network glasswood {", "}"]
@@ -34,11 +36,12 @@ def bif(model: NetworkModel) -> str:
         lines.append(f"  type discrete [ {len(states[name])} ] {{ {', '.join(states[name])} }};")
         lines += [*_property(one, words[name], states[name], terms), "}"]
     for name, one in variables.items():
-        parents = f" | {', '.join(words[parent] for parent in one.parents)}" if one.parents else ""
-        lines.append(f"probability ( {words[name]}{parents} ) {{")
-        for given, row in zip(product(*(states[parent] for parent in one.parents)), one.table, strict=True):
+        parents = [parent for parent in one.parents if parent in variables]
+        condition = f" | {', '.join(words[parent] for parent in parents)}" if parents else ""
+        lines.append(f"probability ( {words[name]}{condition} ) {{")
+        for given, row in zip(product(*(states[parent] for parent in parents)), one.table, strict=True):
             start = f"({', '.join(given)})" if given else "table"
-            lines.append(f"  {start} {', '.join(f'{share!r}' for share in row)};")
+            lines.append(f"  {start} {', '.join(map(repr, row))};")
         lines.append("}")
     return "\n".join(lines) + "\n"
 
@@ -68,4 +71,4 @@ def _property(one: StoredVariable, word: str, states: list[str], terms: Terms) -
         pooled=one.pooled,
     )
     if extras != Extras():
-        yield f'  property "{PROPERTY}{quote(msgspec.json.encode(extras), safe=":")}";'
+        yield f'  property {PROPERTY} = "{quote(msgspec.json.encode(extras), safe=":")}";'

@@ -21,7 +21,7 @@ from glasswood.models.stored.networks import Body, StoredVariable, restored
 from glasswood.models.stored.records import check_schema
 from glasswood.models.stored.terms import Terms, Threshold, require
 
-PROPERTY = "glasswood:"
+PROPERTY = "glasswood"
 
 _LARGEST_FILE = 100_000_000
 _ROUNDING = 0.0101
@@ -104,7 +104,7 @@ def _model(blocks: Blocks) -> NetworkModel:
 
 
 def _extras(declared: Declared) -> Extras:
-    ours = [text.removeprefix(PROPERTY) for text in declared.properties if text.startswith(PROPERTY)]
+    ours = [words[2] for words in declared.properties if len(words) == 3 and words[:2] == [PROPERTY, "="]]
     return msgspec.json.decode(unquote(ours[0]), type=Extras) if ours else Extras()
 
 

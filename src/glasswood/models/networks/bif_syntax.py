@@ -14,7 +14,7 @@ _MARKS = frozenset("{}()[];|")
 @dataclass
 class Declared:
     states: list[str] = field(default_factory=list)
-    properties: list[str] = field(default_factory=list)
+    properties: list[list[str]] = field(default_factory=list)
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Blocks:
             raise self._error(f"the variable {quoted(name)} has no name, or is declared twice")
         while (word := self._next()) != "}":
             if word == "property":
-                declared.properties += self._property()
+                declared.properties.append(self._property())
             elif word == "type" and self._until("[") == ["discrete"]:
                 count = self._until("]")
                 self._until("{")

@@ -29,8 +29,8 @@ def retargeted(model: NetworkModel, name: str, hidden: Iterable[str]) -> Network
         columns.append(was_target if variable.column is None else model.schema.columns[variable.column])
     schema = Schema(tuple(columns), Target(network.names[target], "classification", _classes(model, target)))
     # Scores and checks were about the earlier target.
-    was = model.training
-    training = Training(was.learner, was.n_rows, was.options, notes=was.notes, roles=was.roles)
+    was, prior = model.training, tuple(model.query(network.names[target]).values())
+    training = Training(was.learner, was.n_rows, was.options, notes=was.notes, prior=prior, roles=was.roles)
     return replace(
         model,
         schema=schema,
