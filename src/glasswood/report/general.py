@@ -22,5 +22,5 @@ def summary_tree(subject: Subject) -> Iterator[Section]:
         return
     picture = Picture(summary.tree)
     notes = [fidelity_sentence(summary), *picture.notes]
-    values = {"picture": picture.foldable(), "key": picture.key, "notes": notes, "form": None}
+    values = {"picture": picture.foldable(), "key": picture.key, "notes": notes, "form": None, "excuse": ""}
     yield Section("tree.html", values, "tree", "Summary tree")
