@@ -25,7 +25,7 @@ from glasswood.explain.prose import aligned, change_lines, reason_lines
 from glasswood.models.intervals import share_interval
 from glasswood.models.label_trees.tree import LabelTreeModel
 from glasswood.models.outcome import LabelShare, label_shares, node_outcome, rows_text
-from glasswood.models.outline import threshold_note
+from glasswood.models.outline import threshold_lines
 from glasswood.models.wording import label_text, percent, set_text, visible
 
 _MISSED_SHOWN = 2
@@ -41,7 +41,7 @@ class LabelTreeExplanation(Explanation):
     labels: tuple[LabelShare, ...]
     missed: tuple[LabelShare, ...]
     """The labels that were predicted, and the best of those that were not."""
-    choosing: str
+    choosing: tuple[str, ...]
     """How scores become a set, in words."""
 
     def to_dict(self) -> dict[str, Any]:
@@ -79,7 +79,7 @@ class LabelTreeExplanation(Explanation):
         yield from aligned(rows) if rows else ["    none had any label"]
         if self.outcome.thin:
             yield "  That is thin evidence."
-        yield f"  {self.choosing}"
+        yield from (f"  {line}" for line in self.choosing)
 
 
 def explain(model: LabelTreeModel, table: Table, locked: Any = ()) -> LabelTreeExplanation:
@@ -107,7 +107,7 @@ def explain(model: LabelTreeModel, table: Table, locked: Any = ()) -> LabelTreeE
         by_label=by_label,
         labels=outcome.labels,
         missed=missed[:_MISSED_SHOWN],
-        choosing=threshold_note(model),
+        choosing=tuple(threshold_lines(model)),
     )
 
 

@@ -49,7 +49,7 @@ def tree_text(model: Model, max_lines: int | None = None) -> str:
         allowance = max(1, min(allowance - 1, allowance * room // len(lines)))
         opened = _opened(tree, allowance)
         lines, outcomes = _tree_lines(model, opened)
-    notes = [*_threshold_lines(model), *_legend(outcomes)]
+    notes = [*threshold_lines(model), *_legend(outcomes)]
     if room and (len(lines) > room + 1 or opened.sum() < tree.n_nodes - tree.n_leaves):
         lines = lines[: room + 1]
         notes.insert(0, f"This is the top of a tree of {tree.n_leaves:,} leaves.")
@@ -70,7 +70,7 @@ def rules_text(model: Model, max_lines: int | None = None) -> str:
         lines += [*strays, ""]
     if isinstance(model, FuzzyModel):
         lines += closing_lines(model)
-    lines += [*_threshold_lines(model), *_legend(rule.outcome for rule in rules)]
+    lines += [*threshold_lines(model), *_legend(rule.outcome for rule in rules)]
     if max_lines is not None and len(lines) > max_lines:
         between_rules = [place + 1 for place, line in enumerate(lines[: max(0, max_lines - 1)]) if not line]
         lines = [*lines[: max(between_rules, default=0)], f"… and so on, {len(rules):,} rules in all."]
@@ -85,14 +85,12 @@ def _rule_lines(rule: ReadableRule) -> Iterator[str]:
     yield f"  then {rule.conclusion}{spread}" if rule.conditions else f"  {rule.text}"
 
 
-def _threshold_lines(model: Model) -> list[str]:
-    return [threshold_note(model)] if model.schema.target.is_multilabel else []
-
-
-def threshold_note(model: Any) -> str:
-    """How a multi-label tree gets from the shares that it shows to its sets."""
-    smoothing = " A score is a share, pulled toward the branch above where rows are few."
-    return f"{model.thresholds}{smoothing * bool(model.smoothing)}"
+def threshold_lines(model: Any) -> list[str]:
+    """How a multi-label tree gets from the shares that it shows to its sets. Other models have none."""
+    if not model.schema.target.is_multilabel:
+        return []
+    smoothing = ["A score is a share, pulled toward the branch above where rows are few."]
+    return [str(model.thresholds), *smoothing * bool(model.smoothing)]
 
 
 def _legend(outcomes: Iterable[Outcome]) -> list[str]:

@@ -11,7 +11,7 @@ from glasswood.models.conditions import Condition, Interval, branch_conditions, 
 from glasswood.models.model import Model
 from glasswood.models.outcome import LabelOutcome, Outcome, describe, marks, support_text
 from glasswood.models.tree import Tree
-from glasswood.models.wording import condition_text, visible
+from glasswood.models.wording import condition_text, percent, visible
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +59,8 @@ class ReadableRule(Rule):
     @property
     def spread(self) -> str:
         """What the conclusion leaves unsaid: for a set of several labels, each one's share of the rows."""
-        outcome = self.outcome
-        return outcome.shares_text() if isinstance(outcome, LabelOutcome) and len(outcome.labels) > 1 else ""
+        labels = self.outcome.labels if isinstance(self.outcome, LabelOutcome) else ()
+        return ", ".join(percent(one.share) for one in labels) if len(labels) > 1 else ""
 
     @property
     def evidence(self) -> str:

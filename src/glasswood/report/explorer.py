@@ -10,17 +10,18 @@ from glasswood.export.picture.cards import whole_text
 from glasswood.export.picture.palette import leads_of
 from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.fuzzy.rules import ReadableFuzzyRule
-from glasswood.models.outcome import MARK_MEANINGS, marks
+from glasswood.models.outcome import MARK_MEANINGS, LabelOutcome, marks
 from glasswood.models.rules import ReadableRule
 from glasswood.models.strays import stray_lines
 from glasswood.models.tree_model import TreeModel
-from glasswood.models.wording import count_text, percent, rough_number
+from glasswood.models.wording import count_text, label_text, percent, rough_number
 from glasswood.report.fuzzy import rule_words
 from glasswood.report.subject import Section, Subject
 from glasswood.report.what_if import what_if
 
 MAX_RULES = 1000
 _MOST_STRAY_LINES = 30
+_MOST_LABELS = 30
 
 
 def tree(subject: Subject) -> Iterator[Section]:
@@ -76,7 +77,8 @@ def _rule_row(subject: Subject, rule: ReadableRule) -> dict[str, Any]:
         fit = (rough_number(outcome.deviation), outcome.deviation)
     if isinstance(rule, ReadableFuzzyRule) and outcome.deviation is None:
         fit = (f"{rule.truth:.2f}", rule.truth)
-    is_set = model.schema.target.is_multilabel
+    is_set = isinstance(outcome, LabelOutcome)
+    labels = outcome.labels if isinstance(outcome, LabelOutcome) else ()
     decision = float(leads_of(model)[rule.node] if is_set else model.decide(rule.value[None])[0])
     return {
         "number": rule.number,
@@ -84,6 +86,11 @@ def _rule_row(subject: Subject, rule: ReadableRule) -> dict[str, Any]:
         "conditions": [whole_text(model.schema, part) for part in rule.conditions],
         "prediction": (outcome.prediction_text, decision),
         "spread": rule.spread,
+        "labels": [
+            (subject.palette.classes[one.position], label_text(one.label), percent(one.share))
+            for one in labels[:_MOST_LABELS]
+        ],
+        "n_more": len(labels[_MOST_LABELS:]),
         "colour": subject.palette.colour(decision),
         "marks": marks(outcome),
         "figures": [

@@ -22,7 +22,8 @@ _BODY_SIZE = 12
 _NOTE_SIZE = 11
 _SWATCH = 14
 _LABELS_DRAWN = 6
-_SHARE_WIDTH = 36
+_SHARE_WIDTH = 38
+_WIDEST_SET = 236
 
 Drawable = TreeModel | FuzzyModel
 
@@ -86,7 +87,7 @@ class Faces:
         if not isinstance(drawn[0].label, str):
             names = [f"label {name}" for name in names]
         wanted = max(text_width(name, _TITLE_SIZE, bold=True) for name in names) + _SHARE_WIDTH
-        face = Face(round(max(_NARROWEST, least_width, min(wanted + 2 * PADDING + 1, _WIDEST))), height=4)
+        face = Face(round(max(_NARROWEST, least_width, min(wanted + 2 * PADDING + 1, _WIDEST_SET))), height=4)
         for name, one in zip(names, drawn, strict=True):
             face.write(wrap(name, face.inner_width - _SHARE_WIDTH, _TITLE_SIZE, 2, bold=True), "gw-title", 15)
             right = PADDING + face.inner_width

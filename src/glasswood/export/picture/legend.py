@@ -6,7 +6,7 @@ from glasswood.export.picture.palette import MAX_COLOURS, NEUTRAL, RAMP, Palette
 from glasswood.export.picture.shapes import PADDING, Box, Card, Face, Text
 from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.outcome import MARK_MEANINGS
-from glasswood.models.outline import threshold_note
+from glasswood.models.outline import threshold_lines
 from glasswood.models.wording import label_text, rough_number
 
 _SIZE = 12
@@ -39,7 +39,7 @@ def reading_notes(model: Drawable, cards: list[Card]) -> list[str]:
         notes = [
             "A leaf gives its labels, each with the share of its training rows that carry it, then the "
             "number of those rows and their share of all. It has the colour of the label that marks it out.",
-            threshold_note(model),
+            *threshold_lines(model),
         ]
     if len(cards) > 1:
         notes.insert(0, "A branch is as thick as its rows.")
