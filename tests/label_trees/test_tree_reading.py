@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from label_cases import random_label_tree, songs
 from made_up import random_rows
+from support import ROOT
 
 import glasswood as gw
 from glasswood.errors import ModelFileError
@@ -108,3 +109,11 @@ def test_a_damaged_file_is_refused(learned, damage, message, tmp_path):
     path.write_text(json.dumps(content))
     with pytest.raises(ModelFileError, match=message):
         gw.load(path)
+
+
+@pytest.mark.parametrize("name", ["ml-tree", "ml-forest"])
+def test_files_of_format_version_1_still_open_and_predict(name):
+    saved = ROOT / "tests/models/saved/version-1/label-trees"
+    model, expected = gw.load(saved / f"{name}.json"), pl.read_csv(saved / f"{name}.csv")
+    for column in model.answer_columns(model.encode(expected)):
+        assert column.to_list() == pytest.approx(expected[column.name].to_list(), abs=1e-12)
