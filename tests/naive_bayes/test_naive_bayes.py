@@ -13,30 +13,13 @@ from scipy import sparse
 from sklearn.datasets import load_wine
 from sklearn.naive_bayes import CategoricalNB, GaussianNB, MultinomialNB
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from support import ROOT
 
 import glasswood as gw
 from glasswood.errors import DataError, ModelFileError, OptionError
 
 NB = gw.NaiveBayesClassifier
-CARS = pl.DataFrame(
-    [
-        line.split()
-        for line in (
-            "Red Sports Domestic Yes",
-            "Red Sports Domestic No",
-            "Red Sports Domestic Yes",
-            "Yellow Sports Domestic No",
-            "Yellow Sports Imported Yes",
-            "Yellow SUV Imported No",
-            "Yellow SUV Imported Yes",
-            "Yellow SUV Domestic No",
-            "Red SUV Imported No",
-            "Red Sports Imported Yes",
-        )
-    ],
-    ["Color", "Type", "Origin", "Stolen"],
-    orient="row",
-)
+CARS = gw.read_table(ROOT / "examples/car_theft.csv")
 QUERY = {"Color": "Red", "Type": "SUV", "Origin": "Domestic"}
 
 

@@ -32,6 +32,8 @@ def text_column(
 
 def prose_names(table: Table, keep: Collection[str] = ()) -> list[str]:
     """The columns, apart from those in `keep`, that were read as categories but hold free text."""
+    if not isinstance(table.keys, list):
+        return []
     return [
         column.name
         for column in table.schema.columns

@@ -59,7 +59,7 @@ class NaiveBayesClassifier(Classifier):
             first = (
                 clone(self).set_params(priors=None, class_weight=None, costs=None).fit(X, y, sample_weight)
             )
-            vars(self).update({name: value for name, value in vars(first).items() if name.endswith("in_")})
+            self._keep({name: value for name, value in vars(first).items() if name.endswith("_in_")})
             model = first.model_
         self.model_ = expecting(model, [] if classes is None else np.asarray(classes).tolist(), options)
         return self

@@ -21,7 +21,7 @@ def number_option(options: Options, name: str, default: float, *, zero: bool = F
     value = getattr(options, name)
     if value is None:
         return default
-    if not (isinstance(value, Real) and (value >= 0 if zero else value > 0) and math.isfinite(value)):
+    if not (isinstance(value, Real) and 0 <= float(value) < math.inf and (zero or value)):
         raise OptionError(f"{name} must be a number{', 0 or more' if zero else ' above 0'}, not {value!r}.")
     return float(value)
 

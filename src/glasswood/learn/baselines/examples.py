@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, sparse, special
@@ -16,6 +17,11 @@ _HEAVIEST_MEAN_WEIGHT = 10
 _LEAST_COPIES_TO_HOLD_OUT = 3
 _SHARPNESS_BOUNDS = np.log([0.01, 100.0])
 _CELLS_HASHED = 1 << 18
+
+
+class Calibration(NamedTuple):
+    loss: float
+    sharpness: float
 
 
 @dataclass(frozen=True)
@@ -77,13 +83,13 @@ def _row_hashes(matrix: Matrix) -> np.ndarray:
     return hashes
 
 
-def sharpness(scored: list[tuple[np.ndarray, Examples]]) -> float:
+def calibration(scored: list[tuple[np.ndarray, Examples]]) -> Calibration:
     """The factor on the classes' scores that best fits these held-out rows. It changes no decision.
 
     As in Platt's scaling, the targets stop just short of 0 and 1, so that few rows never give certainty.
     """
     if not scored:
-        return 1.0
+        return Calibration(0.0, 1.0)
     scores = np.vstack([own for own, _ in scored])
     y, weights = (np.concatenate([getattr(held, part) for _, held in scored]) for part in ("y", "weights"))
     doubt = scores.shape[1] / (sum(held.copies.sum() for _, held in scored) + scores.shape[1])
@@ -94,4 +100,4 @@ def sharpness(scored: list[tuple[np.ndarray, Examples]]) -> float:
         return weights @ (special.logsumexp(factor * scores, axis=1) - factor * wanted)
 
     best = optimize.minimize_scalar(loss, bounds=_SHARPNESS_BOUNDS, method="bounded", options={"xatol": 1e-4})
-    return float(f"{np.exp(best.x):.3g}")
+    return Calibration(float(best.fun), float(f"{np.exp(best.x):.3g}"))

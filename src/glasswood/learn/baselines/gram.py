@@ -14,7 +14,8 @@ from glasswood.models.baselines.encoding import Matrix, dense
 _DEPENDENT = 1e-11
 """The share of a term's square that must be left once the earlier terms have explained what they can."""
 _PARTNER = 1e-4
-_REFINEMENTS = 2
+_REFINEMENTS = 4
+_SETTLED = 1e-10
 
 
 def gram_of(matrix: Matrix, weights: np.ndarray | None) -> np.ndarray:
@@ -43,7 +44,7 @@ class Factored:
 
 def factored(gram: np.ndarray) -> Factored:
     """Cholesky's method in the order given, so that of two identical terms the first stays."""
-    lower, kept, dropped = np.zeros(gram.shape), [], []
+    lower, kept, dropped = np.zeros(gram.shape), list[int](), list[int]()
     for position in range(len(gram)):
         rank = len(kept)
         left = gram[position:, position] - lower[position:, :rank] @ lower[position, :rank]
@@ -68,7 +69,10 @@ def least_squares(matrix: Matrix, y: np.ndarray, weights: np.ndarray, factors: F
     for _ in range(1 + _REFINEMENTS):
         residuals = (y - solution[0] - matrix @ solution[1:]) * weights
         pull = np.concatenate([[residuals.sum()], matrix.T @ residuals])
-        solution[factors.kept] += linalg.cho_solve((factors.lower, True), pull[factors.kept])
+        change = linalg.cho_solve((factors.lower, True), pull[factors.kept])
+        solution[factors.kept] += change
+        if np.abs(change).max() <= _SETTLED * np.abs(solution).max():
+            break
     return solution
 
 

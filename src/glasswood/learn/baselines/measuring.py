@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -71,6 +72,11 @@ def _runs(table: Table, columns: np.ndarray) -> Iterator[_Runs]:
         yield _Runs(values, np.insert(stored, ends, zeros), lengths + 1)
         return
     step = max(1, _CELLS_A_BLOCK // table.n_rows)
+    if isinstance(table.keys, np.ndarray):
+        # Taking one column at a time would pull the whole matrix through the cache for each.
+        by_column = np.empty(table.keys.shape[::-1])
+        table.copy_transposed(by_column, 0, table.n_rows)
+        table = replace(table, keys=list(by_column))
     for start in range(0, len(columns), step):
         block = amount_block(table, columns[start : start + step]).T
         yield _Runs(block.ravel(), np.tile(weights, len(block)), np.full(len(block), table.n_rows))

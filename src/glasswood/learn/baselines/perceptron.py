@@ -1,6 +1,6 @@
 """Multilayer perceptrons, by scikit-learn's solvers: L-BFGS for few rows, and Adam for many."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from numbers import Integral
 from typing import Any
@@ -13,7 +13,7 @@ from glasswood.data.origin import quoted_list
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
 from glasswood.learn.baselines.common import by_class, number_option, shared_fields, solving
-from glasswood.learn.baselines.examples import Examples, sharpness
+from glasswood.learn.baselines.examples import Calibration, Examples, calibration
 from glasswood.learn.baselines.measuring import encoding_for, standard_target
 from glasswood.learn.options import Options, Watcher
 from glasswood.models.baselines.encoding import dense
@@ -26,6 +26,8 @@ _UNITS = 64
 _ROUNDS = 200
 _FEW_ROWS = 2_000
 _ROWS_FOR_FULL_PENALTY = 300
+_STIFFER_FOR_CLASSES = 8
+_LOOSER_FOR_NUMBERS = 1 / 30
 _FOLDS = 3
 _ONE_HELD_OUT_IN = 10
 _BATCH = 200
@@ -83,6 +85,11 @@ class _Solver:
         notes.append(f"The network was still improving after {self.rounds:,} epochs. Raise --epochs.")
         return best
 
+    def judged(self, scored: list[tuple[np.ndarray, Examples]]) -> Calibration:
+        if self.n_classes:
+            return calibration(scored)
+        return Calibration(sum(self._loss(*pair) for pair in scored), 1.0)
+
     def _loss(self, scores: np.ndarray, held: Examples) -> float:
         if not self.n_classes:
             return held.weights @ (scores[:, 0] - held.y) ** 2
@@ -120,28 +127,36 @@ def fit(table: Table, options: Options, watcher: Watcher) -> PerceptronModel:
         )
         layers, factor = [Layer(np.zeros((encoding.width, len(biases))), np.array(biases))], 1.0
     else:
-        layers, factor = _trained(solver, rows, watcher, notes)
+        layers, factor = _trained(solver, rows, options.alpha is None, watcher, notes)
     last = layers.pop()
     layers.append(Layer(last.weights * factor * scale, last.biases * factor * scale + centre))
     return PerceptronModel(layers=layers, **shared_fields("mlp", table, options, encoding, present, notes))
 
 
 def _trained(
-    solver: _Solver, rows: Examples, watcher: Watcher, notes: list[str]
+    solver: _Solver, rows: Examples, chooses_penalty: bool, watcher: Watcher, notes: list[str]
 ) -> tuple[list[Layer], float]:
     """The layers, and the factor on their scores that makes the probabilities honest."""
     if len(rows.y) > _FEW_ROWS and (split := next(rows.folds(_ONE_HELD_OUT_IN), None)):
-        layers = solver.in_epochs(*split, watcher, notes)
-        return layers, sharpness([(outputs(layers, split[1].matrix), split[1])]) if solver.n_classes else 1.0
-    folds = rows.folds(_FOLDS) if solver.n_classes else ()
-    scored = [(outputs(solver.all_at_once(training), held.matrix), held) for training, held in folds]
-    return solver.all_at_once(rows), sharpness(scored)
+        layers, held = solver.in_epochs(*split, watcher, notes), split[1]
+        return layers, solver.judged([(outputs(layers, held.matrix), held)]).sharpness
+    if not (solver.n_classes or chooses_penalty):
+        return solver.all_at_once(rows), 1.0
+    other = solver.penalty * (_STIFFER_FOR_CLASSES if solver.n_classes else _LOOSER_FOR_NUMBERS)
+    trials = []
+    for penalty in (solver.penalty, other)[: 1 + chooses_penalty]:
+        # Half the rounds are enough to judge by.
+        trial = replace(solver, penalty=penalty, rounds=(solver.rounds + 1) // 2)
+        scored = [(outputs(trial.all_at_once(own), held.matrix), held) for own, held in rows.folds(_FOLDS)]
+        trials.append((solver.judged(scored), penalty))
+    best, penalty = min(trials)
+    return replace(solver, penalty=penalty).all_at_once(rows), best.sharpness
 
 
 def _hidden(options: Options, n_inputs: int, n_outputs: int) -> tuple[int, ...]:
     given = _UNITS if options.layers is None else options.layers
     sizes = list(given) if np.ndim(given) == 1 else [given]  # type: ignore[arg-type]
-    if not (sizes and all(isinstance(size, Integral) and size > 0 for size in sizes)):
+    if not (sizes and all(isinstance(size, Integral) and int(size) > 0 for size in sizes)):
         raise OptionError(
             f"layers must give the units of each hidden layer, such as (64, 32), not {given!r}."
         )

@@ -11,7 +11,7 @@ from sklearn.svm import SVC, SVR
 from glasswood.data.table import Table
 from glasswood.errors import DataError, OptionError
 from glasswood.learn.baselines.common import by_class, degree_option, number_option, shared_fields, solving
-from glasswood.learn.baselines.examples import Examples, sharpness
+from glasswood.learn.baselines.examples import Examples, calibration
 from glasswood.learn.baselines.measuring import encoding_for, standard_target
 from glasswood.learn.options import Options, Watcher
 from glasswood.models.baselines.encoding import Matrix, dense
@@ -148,4 +148,4 @@ def _sharpness(solver: _Solver, rows: Examples) -> float:
             machine.margins(held.matrix[start : start + step]) for start in range(0, len(held.y), step)
         ]
         scored.append((np.vstack(margins) / 2, held))
-    return sharpness(scored)
+    return calibration(scored).sharpness

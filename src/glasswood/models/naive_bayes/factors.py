@@ -36,8 +36,8 @@ class Fractions(NamedTuple):
     seen: np.ndarray
 
     @classmethod
-    def of(cls, counts: np.ndarray, alpha: float, seen: np.ndarray | None = None) -> Fractions:
-        seen = counts.any(axis=0) if seen is None else seen
+    def of(cls, counts: np.ndarray, alpha: float, *, all_seen: bool = False) -> Fractions:
+        seen = (counts.sum(axis=0) > 0) | all_seen
         totals = counts.sum(axis=1, keepdims=True)
         # A class with no value at all finds each as likely as another, with or without smoothing.
         added = np.where((totals > 0) | (alpha > 0), alpha, 1.0)
@@ -145,7 +145,7 @@ class CountFactors:
 
     def __init__(self, columns: list[int], names: Sequence[str], totals: np.ndarray, alpha: float) -> None:
         self.columns, self.vocabulary = columns, names
-        self.fractions = Fractions.of(totals, alpha, np.ones(len(columns), bool) if alpha else None)
+        self.fractions = Fractions.of(totals, alpha, all_seen=alpha > 0)
         self.logarithms = self.fractions.logarithms()
 
     def occurrences(self, table: Table) -> csr_array:

@@ -49,6 +49,10 @@ class NaiveBayesModel(Model):
             factors.append(CountFactors(tally.counted, names, tally.totals, self.alpha))
         return factors
 
+    @property
+    def _discrete_factors(self) -> list[CategoryFactors | CountFactors]:
+        return [*self.category_factors, *self.word_factors]
+
     @cached_property
     def used_columns(self) -> list[int]:
         tally = self.tally
@@ -56,7 +60,7 @@ class NaiveBayesModel(Model):
 
     @property
     def size(self) -> Size:
-        n_values = sum(int(own.fractions.seen.sum()) for own in (*self.category_factors, *self.word_factors))
+        n_values = sum(int(own.fractions.seen.sum()) for own in self._discrete_factors)
         return Size.of(len(self.priors) * (1 + n_values + 2 * len(self.bell_factors.columns)), "parameter")
 
     @property
@@ -80,7 +84,7 @@ class NaiveBayesModel(Model):
     def log_scores(self, table: Table) -> np.ndarray:
         """Classes by rows: the logarithm of the prior times all the factors."""
         scores = self.bell_factors.of(table)
-        for factors in (*self.category_factors, *self.word_factors):
+        for factors in self._discrete_factors:
             scores += factors.of(table)
         with np.errstate(divide="ignore"):
             scores += np.log(self.priors)[:, None]
@@ -115,7 +119,7 @@ class NaiveBayesModel(Model):
         rows = np.arange(table.n_rows)
         bells = self.bell_factors.by_column(table)
         yield self.bell_factors.columns, (bells[chosen, :, rows] - bells[rival, :, rows]).T
-        for factors in (*self.category_factors, *self.word_factors):
+        for factors in self._discrete_factors:
             if isinstance(factors, CategoryFactors | WordFactors):
                 own = factors.of(table)
                 yield [factors.column], own[chosen, rows] - own[rival, rows]

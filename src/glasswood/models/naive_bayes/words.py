@@ -8,9 +8,11 @@ from scipy.sparse import csr_array
 from glasswood.data.table import Table
 from glasswood.jit import kernel
 from glasswood.models.tagging.characters import FOLDED, TABLE, code_points
+from glasswood.models.tagging.keys import KeyIndex
 from glasswood.models.tagging.tokens import Words, split
 
 _CHARACTERS_A_BATCH = 4_000_000
+_MIXER = np.uint64(0x9E37_79B9_7F4A_7C15)
 
 
 def word_counts(table: Table, column: int, place_of: Mapping[str, int]) -> csr_array:
@@ -54,9 +56,12 @@ def _batch(texts: Sequence[str], place_of: Callable[[str], int]) -> tuple[np.nda
     codes, bounds = code_points(texts)
     words, lengths = Words.room_for(len(codes)), np.empty(len(texts), np.int64)
     _split_each(codes, bounds, TABLE, words, lengths)
-    _, firsts, same = np.unique(words.hashes[: lengths.sum()], return_index=True, return_inverse=True)
+    # The index takes a key's high bits, which a word's last letter hardly reaches.
+    same = KeyIndex().add(words.hashes[: lengths.sum()] * _MIXER)
+    one_of_each = np.empty(same.max(initial=-1) + 1, np.intp)
+    one_of_each[same] = np.arange(len(same))
     folded = (TABLE[codes] & np.uint32(FOLDED)).tobytes().decode("utf-32-le", "surrogatepass")
-    spans = zip(words.starts[firsts].tolist(), words.ends[firsts].tolist(), strict=True)
+    spans = zip(words.starts[one_of_each].tolist(), words.ends[one_of_each].tolist(), strict=True)
     return lengths, np.array([place_of(folded[start:end]) for start, end in spans], np.intp)[same]
 
 

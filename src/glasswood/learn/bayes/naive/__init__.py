@@ -46,7 +46,8 @@ def model_of(schema: Schema, tally: Tally, options: Options, training: Training)
 def _counted_columns(table: Table, choice: Any) -> list[int]:
     columns = table.schema.columns
     if choice is None:
-        choice = table.is_sparse and not (table.keys.data < 0).any()  # type: ignore[union-attr,operator]
+        are_counts = table.is_sparse and not (table.keys.data < 0).any()  # type: ignore[union-attr,operator]
+        return list(range(len(columns))) if are_counts else []
     if isinstance(choice, bool | np.bool_):
         return [index for index, column in enumerate(columns) if choice and column.kind == "numeric"]
     names = [column.name for column in columns]
@@ -85,7 +86,7 @@ def _given_priors(schema: Schema, rows: np.ndarray, given: Any) -> np.ndarray:
             f"priors must be 'uniform', a dict of class and share, or a share for each of the {len(rows)} "
             f"classes in sorted order, not {given!r}."
         )
-    if not all(isinstance(share, Real) and share >= 0 for share in named.values()):
+    if not all(isinstance(share, Real) and float(share) >= 0 for share in named.values()):
         raise OptionError(f"Each prior must be a number from 0 to 1, unlike those in {given!r}.")
     total = math.fsum(named.values())
     if total > 1.001 or (len(named) == len(rows) and total < 0.989):

@@ -22,6 +22,8 @@ MOST_COUNTS = 200_000_000
 
 
 def measured_columns(schema: Schema, counted: Sequence[int]) -> list[int]:
+    if len(counted) == len(schema.columns):
+        return []
     taken = set(counted)
     return [
         index
@@ -33,10 +35,13 @@ def measured_columns(schema: Schema, counted: Sequence[int]) -> list[int]:
 def tally_of(table: Table, counted: Sequence[int] = ()) -> Tally:
     """The columns in `counted` hold word counts. Other numbers are measurements."""
     columns, n_classes = table.schema.columns, len(table.schema.target.classes)
-    _check_size(n_classes, sum(len(column.categories) or 1 for column in columns), "categories and columns")
+    # A sparse matrix has only numbers, and so many columns that a loop over them would show.
+    others = [] if table.is_sparse else columns
+    n_values = len(columns) + sum(len(column.categories) for column in others)
+    _check_size(n_classes, n_values, "categories and columns")
     y, measured = table.targets.astype(np.intp), measured_columns(table.schema, counted)
     categories, words = {}, {}
-    for index, column in enumerate(columns):
+    for index, column in enumerate(others):
         if column.kind == "text":
             words[index] = _words(table, index)
         elif column.kind not in ("numeric", "date"):

@@ -24,8 +24,8 @@ def settled_kinds(schema: Schema) -> dict[str, Kind]:
 
 def wider_schema(schema: Schema, tally: Tally, batch: Schema) -> Schema:
     """A column that has been blank so far takes the kind that it has in the batch."""
-    weights = zip(tally.measured, tally.moments.weight.any(axis=0).tolist(), strict=True)
-    blank = {index for index, has_values in weights if not has_values}
+    weights = zip(tally.measured, tally.moments.weight.sum(axis=0).tolist(), strict=True)
+    blank = {index for index, weight in weights if not weight}
     in_batch = {column.name: column for column in batch.columns}
     columns = []
     for index, column in enumerate(schema.columns):
