@@ -1,6 +1,8 @@
 """Bayesian networks: speed beside pyAgrum's own engine, the search for a hidden variable, and accuracy.
 
 python benchmarks/networks.py [speed] [hidden] [accuracy]
+
+Only the first runs by default. The others take a minute or two each.
 """
 
 import sys
@@ -18,7 +20,7 @@ from sklearn.model_selection import KFold
 import glasswood as gw
 
 DISEASE = Path(__file__).parents[1] / "examples/disease.bif"
-HABITS, SYMPTOMS = {"smoking", "diet", "exercise"}, {"pain", "breathless", "fatigue"}
+SYMPTOMS = {"pain", "breathless", "fatigue"}
 TABLES = [
     "vote",
     "soybean",
@@ -76,7 +78,7 @@ def hidden():
     heading(f"The dropped disease, on {len(SEEDS)} seeds", "Rows", *columns)
     truth = gw.read_bif(DISEASE)
     true_edges = {tuple(name.replace("disease", "hidden1") for name in edge) for edge in truth.edges}
-    for n_rows in (500, 2000, 10_000):
+    for n_rows in (1000, 10_000):
         samples, start = [truth.sample(n_rows, seed) for seed in SEEDS], time.process_time()
         models = [gw.learn_network(rows.drop("disease"), find_hidden=True) for rows in samples]
         seconds = (time.process_time() - start) / len(SEEDS)
@@ -89,6 +91,21 @@ def hidden():
             sum(bool(gw.learn_network(rows, find_hidden=True).hidden) for rows in samples),
             f"{seconds:.1f}",
         )
+
+    proposed = [
+        bool(gw.learn_network(unconfounded(seed), find_hidden=True).hidden) for seed in range(100, 120)
+    ]
+    print(f"\nProposed for {sum(proposed)} of {len(proposed)} random networks that have none.")
+
+
+def unconfounded(seed, n_rows=3000):
+    """Rows of eight variables with two or three states, most with two parents, and random tables."""
+    random, n_states, columns = np.random.default_rng(seed), 2 + seed % 2, []
+    for place in range(8):
+        parents = [columns[at] for at in random.choice(place, 2, replace=False)] if place > 1 else []
+        table = random.dirichlet([0.5] * n_states, [n_states] * len(parents))
+        columns.append((random.random((n_rows, 1)) > table[tuple(parents)].cumsum(axis=-1)).sum(axis=1))
+    return np.column_stack(columns)
 
 
 def accuracy():
@@ -112,5 +129,5 @@ def accuracy():
 if __name__ == "__main__":
     warnings.simplefilter("ignore", gw.DataWarning)
     print_setting("pyagrum")
-    for part in sys.argv[1:] or ["speed", "hidden", "accuracy"]:
+    for part in sys.argv[1:] or ["speed"]:
         {"speed": speed, "hidden": hidden, "accuracy": accuracy}[part]()

@@ -11,7 +11,16 @@ from dataclasses import replace
 from glasswood.learn.bayes.networks.climbing import Constraints
 from glasswood.learn.bayes.networks.parameters import Estimation, Fitted, is_too_large, refitted
 from glasswood.learn.bayes.networks.structure import SEARCH_CYCLES, Search
-from glasswood.models.networks.graph import Edge, Graph, children_of, edges_of, graph_of, parents_first
+from glasswood.models.networks.graph import (
+    Edge,
+    Graph,
+    children_of,
+    cycle_in,
+    edges_of,
+    graph_of,
+    markov_blanket,
+    parents_first,
+)
 
 MARGIN = 5.0
 """The BIC that a hidden variable must gain: a Bayes factor of about 150."""
@@ -35,7 +44,13 @@ def placed(base: Fitted, n_states: int, search: Search) -> Fitted | None:
     refined = [search.improve(trial) for trial in trials[:_GROUPS_REFINED]]
     # A variable that the search has cut off explains nothing.
     best = max([one for one in refined if children_of(one.graph)[-1]] or trials, key=_bic, default=None)
-    return best and Estimation(cases, best.graph).fit(best.probabilities)
+    if best is None:
+        return None
+    while (turned := _with_one_more_parent(best, search)).bic > best.bic + 1e-6:
+        best = max(
+            turned, search.improve(turned), key=lambda one: (bool(children_of(one.graph)[-1]), one.bic)
+        )
+    return Estimation(cases, best.graph).fit(best.probabilities)
 
 
 def proposals(base: Fitted, search: Search) -> Iterator[Fitted]:
@@ -71,6 +86,24 @@ def removed(present: Fitted, variable: int, search: Search) -> tuple[Fitted, Sea
     complete = present.completed(search.random).without(variable)
     found = search.best_graph(complete, start)
     return search.improve(refitted(present.cases.without(variable), found, complete)), search
+
+
+def _with_one_more_parent(present: Fitted, search: Search) -> Fitted:
+    """The best of making a nearby variable a parent of the last one, and cutting its other ties nearby.
+
+    Structural EM seldom finds this step, since the completed rows favour the edges that completed them.
+    """
+    graph, new = present.graph, len(present.graph) - 1
+    near, edges = markov_blanket(graph, new) | {new}, edges_of(graph)
+    beside = {end for edge in edges if not near.isdisjoint(edge) for end in edge} - near
+    complete, found = present.completed(search.random), [present]
+    for variable in [*sorted(near - {new, *graph[new]}), *sorted(beside)][:_GROUPS_TRIED]:
+        kept = (edge for edge in edges if variable not in edge or not (near | {variable}).issuperset(edge))
+        moved = graph_of(new + 1, [*kept, (variable, new)])
+        is_sound = children_of(moved)[new] and not cycle_in(moved) and not is_too_large(moved, complete.sizes)
+        if is_sound and search.constraints.allow(moved):
+            found.append(refitted(present.cases, moved, complete, SEARCH_CYCLES))
+    return max(found, key=_bic)
 
 
 def _bic(fitted: Fitted) -> float:

@@ -33,6 +33,10 @@ class Fitted:
         penalty = math.log(max(2.0, self.cases.total)) / 2
         return self.log_likelihood - penalty * n_parameters(self.graph, self.cases.sizes)
 
+    @property
+    def aic(self) -> float:
+        return self.log_likelihood - n_parameters(self.graph, self.cases.sizes)
+
     def completed(self, random: np.random.Generator) -> Cases:
         return self.cases.completed(self.graph, self.probabilities, random)
 

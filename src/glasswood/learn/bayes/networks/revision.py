@@ -66,9 +66,7 @@ class Draft:
 
     def propose(self) -> None:
         if not self._add_one():
-            self.notes.append(
-                f"No new hidden variable raises BIC by {MARGIN:g} or more, so none is proposed."
-            )
+            self.notes.append("No new hidden variable fits the data better, so none is proposed.")
             return
         for _ in range(_MOST_PROPOSED - 1):
             if not self._add_one():
@@ -88,7 +86,8 @@ class Draft:
         # The gain may come from edges that the first search missed, and not from the variable.
         rival = self.weigh("with the new variable taken out again", removed(best, new, self.search)[0])
         gain = best.bic - max(base.bic, rival.bic)
-        if gain < MARGIN:
+        # A variable that only merges another's states saves parameters but fits worse, which AIC notices.
+        if gain < MARGIN or best.aic < max(base.aic, rival.aic):
             return False
         taken = {variable.name.casefold() for variable in self.variables}
         name = next(name for number in count(1) if (name := f"hidden{number}") not in taken)
