@@ -1,6 +1,6 @@
 """The exports of a Bayesian network."""
 
-from glasswood.export.dot import _label as dot_label
+from glasswood.export.dot import dot_label
 from glasswood.export.networks.bif import bif
 from glasswood.export.networks.picture import svg
 from glasswood.models.networks.graph import edges_of

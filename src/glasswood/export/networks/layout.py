@@ -42,7 +42,7 @@ def lay_out(graph: Graph, box_width: float) -> Layout:
     both = [up + down for up, down in zip(above, below, strict=True)]
     for guides in [above, below] * (_SWEEPS // 2) + [above, both, both]:
         for row in reversed(rows) if guides is below else rows:
-            wanted = np.array([x[guides[point] or [point]].mean() for point in row])
+            wanted = np.array([x[guides[point] or [point]].mean() for point in row.tolist()])
             _pack(x, row, wanted, widths)
     left, right = (x - widths / 2).min(), (x + widths / 2).max()
     return Layout(x - left, layer, routes, right - left)

@@ -136,7 +136,7 @@ class _Search:
 
 def _start(schema: Schema, given: Any) -> Hypothesis | None:
     if given is None or (isinstance(given, str) and given == "any"):
-        return given and ()
+        return None if given is None else ()
     if not isinstance(given, Mapping):
         raise OptionError(f"start is 'any', or a dict of columns and their values, not {quoted(given)}.")
     names = [column.name for column in schema.columns]

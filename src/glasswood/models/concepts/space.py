@@ -75,7 +75,7 @@ def meets(box: Box, rows: np.ndarray) -> np.ndarray:
 
 def covers(box: Box | None, rows: np.ndarray) -> np.ndarray:
     """None is the hypothesis that covers nothing."""
-    return np.zeros(len(rows), bool) if box is None else meets(box, rows).all(axis=-1)
+    return np.zeros(len(rows), bool) if box is None else np.asarray(meets(box, rows).all(axis=-1))
 
 
 def count_around(outer: Box, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:

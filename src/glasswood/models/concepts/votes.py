@@ -90,7 +90,7 @@ def _ladders(space: Space, specific: Box, general: Box) -> Iterator[Ladder]:
 
 def _pieces(tops: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
     """Disjoint blocks of rungs, as their lowest and highest corners, that make up all under `tops`."""
-    lows, highs = [], []
+    lows, highs = list[np.ndarray](), list[np.ndarray]()
     pending = [(np.zeros(tops.shape[1], np.int64), tops.max(axis=0), np.arange(len(tops)))]
     while pending:
         if len(lows) + len(pending) > MOST_PIECES:
