@@ -1,0 +1,193 @@
+"""`glasswood agent`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from glasswood.cli import terminal
+from glasswood.cli.agent_flags import EnvironmentName, LogReading, Practising, Surroundings, settings_of
+from glasswood.cli.commands.train import _command_line
+from glasswood.cli.flags import AsJson, output_flag
+from glasswood.cli.outputs import check_outputs, deliver, save_model
+from glasswood.cli.progress import Task
+from glasswood.cli.reading import comma_list, load_model, print_notes
+
+if TYPE_CHECKING:
+    from glasswood.models.agents.agent import Agent
+
+HELP = "Learn from reward, and end in a policy that a person can read."
+
+AgentPath = Annotated[str, typer.Argument(metavar="AGENT", help="An agent's model file.", show_default=False)]
+ReportPath = Annotated[str | None, typer.Option("--report", metavar="FILE", help="Write an HTML report.")]
+Seed = Annotated[int, typer.Option("--seed", metavar="N", help="The same seed gives the same result.")]
+
+_STEPS_SHOWN = 20
+_LINES_OF_A_PAGE = 50
+
+
+def train(
+    context: typer.Context,
+    environment: EnvironmentName,
+    practising: Practising,
+    surroundings: Surroundings,
+    reading: LogReading,
+    method: Annotated[
+        str | None,
+        typer.Option(
+            "--model",
+            metavar="NAME",
+            help="q-learning (the default), sarsa, td, adp (the default for a log), value-iteration, "
+            "policy-iteration or classifier-system.",
+        ),
+    ] = None,
+    output: Annotated[str | None, output_flag("Save the agent as JSON.")] = None,
+    report: ReportPath = None,
+    max_leaves: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="For the policy's tree. Default: as few as earn the table's return."),
+    ] = None,
+    features: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Names for the state's features.")
+    ] = None,
+    actions: Annotated[str | None, typer.Option(metavar="A,B", help="Names for the actions.")] = None,
+    steps: Annotated[bool, typer.Option("--steps", help="Print the arithmetic of single updates.")] = False,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Learn a policy, turn it into a small tree, and measure both on new episodes."""
+    check_outputs([output, report], [environment])
+
+    from glasswood.cli.printing.agents import agent_as_data, print_agent
+    from glasswood.learn.agents.training import train_agent
+    from glasswood.learn.agents.worlds.opening import open_world
+    from glasswood.learn.options import Watcher
+
+    names = {"features": features and comma_list(features), "actions": actions and comma_list(actions)}
+    more = {"max_leaves": max_leaves, "seed": seed, "steps": _STEPS_SHOWN * steps}
+    settings = settings_of(practising, surroundings, **names, **more)
+    world = Task("Opening").run(open_world, environment, settings, None, reading.options)
+    task = Task("Learning")
+    agent = task.run(train_agent, world, method, settings, Watcher(task.report))
+    agent = agent.recording(command=_command_line(context.obj))
+    if as_json:
+        terminal.emit_json(agent_as_data(agent))
+    else:
+        print_agent(agent, _LINES_OF_A_PAGE, with_steps=steps)
+    save_model(agent, output)
+    _write_report(agent, report)
+
+
+def evaluate(
+    agent_path: AgentPath,
+    surroundings: Surroundings,
+    reading: LogReading,
+    environment: Annotated[
+        str | None, typer.Argument(metavar="[ENV]", help="Default: the one that the agent learned in.")
+    ] = None,
+    episodes: Annotated[int, typer.Option(metavar="N", help="How many to play.")] = 100,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Play new episodes with an agent's table and with its tree."""
+    from glasswood.learn.agents.evaluation import checked_agent, evaluate_agent, world_for
+    from glasswood.models.agents.wording import returns_text
+    from glasswood.models.wording import visible
+
+    agent = checked_agent(load_model(agent_path))
+    settings = settings_of(surroundings, episodes=episodes, seed=seed)
+    world = Task("Opening").run(world_for, agent, environment, settings, reading.options)
+    print_notes(list(world.notes))
+    measures = Task("Playing").run(evaluate_agent, agent, world, settings)
+    if as_json:
+        return terminal.emit_json({"environment": world.record.name, "returns": measures})
+    terminal.heading(f"Return in {visible(world.record.name)}", first=True)
+    return terminal.block(returns_text(agent, measures, world.record.source == "log"))
+
+
+def show(
+    agent_path: AgentPath,
+    rules: Annotated[bool, typer.Option("--rules", help="Print the tree as if-then rules.")] = False,
+    table: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write each state's action values as CSV.")
+    ] = None,
+    report: ReportPath = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print an agent's learning curve, value map, rules, tree and returns."""
+    check_outputs([table, report], [agent_path])
+
+    from glasswood.cli.printing.agents import agent_as_data, print_agent, write_values
+    from glasswood.learn.agents.evaluation import checked_agent
+    from glasswood.models.outline import rules_text
+
+    agent = checked_agent(load_model(agent_path))
+    if as_json:
+        terminal.emit_json(agent_as_data(agent))
+    elif rules:
+        terminal.heading(agent.title, first=True)
+        terminal.block(rules_text(agent))
+    else:
+        print_agent(agent)
+    if table is not None:
+        write_values(agent, table)
+    _write_report(agent, report)
+
+
+def compare(
+    environment: EnvironmentName,
+    practising: Practising,
+    surroundings: Surroundings,
+    reading: LogReading,
+    methods: Annotated[
+        str, typer.Option("--models", metavar="A,B", help="Also td and classifier-system.")
+    ] = "adp,q-learning,sarsa",
+    seeds: Annotated[int, typer.Option(metavar="N", help="How many seeds, counting from --seed.")] = 5,
+    seed: Seed = 0,
+    jobs: Annotated[int | None, typer.Option(metavar="N", help="Threads. Default: all cores.")] = None,
+    report: ReportPath = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare model-based and model-free learning on equal experience, over several seeds."""
+    check_outputs([report], [environment])
+
+    from glasswood.learn.agents.comparison import compare_methods
+    from glasswood.learn.agents.worlds.opening import open_world
+    from glasswood.learn.options import Watcher
+
+    settings = settings_of(practising, surroundings, seed=seed)
+    world = Task("Opening").run(open_world, environment, settings, None, reading.options)
+    print_notes(list(world.notes))
+    task = Task("Learning")
+    result = task.run(
+        compare_methods, world, comma_list(methods), seeds, settings, jobs, Watcher(task.report)
+    )
+    if as_json:
+        terminal.emit_json(result.to_dict())
+    else:
+        terminal.heading(result.title, first=True)
+        terminal.block(result.table_text() + "\n")
+        terminal.paragraph(result.note)
+    if report is not None:
+        from glasswood.report.families.agents import comparison_report
+
+        deliver(comparison_report(result), report)
+
+
+def _write_report(agent: "Agent", path: str | None) -> None:
+    if path is not None:
+        deliver(Task("Drawing the report").run(agent.report), path)
+
+
+COMMANDS = {
+    "train": (
+        train,
+        (
+            "examples/grid.txt -o grid.json --report grid.html",
+            "examples/maze.txt --model classifier-system",
+            "CartPole-v1 -o cartpole.json",
+        ),
+    ),
+    "evaluate": (evaluate, ("grid.json --episodes 1000", "from-log.json examples/grid.txt")),
+    "show": (show, ("grid.json", "grid.json --table values.csv")),
+    "compare": (compare, ("examples/grid.txt --seeds 5 --report compare.html",)),
+}

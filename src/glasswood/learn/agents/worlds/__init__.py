@@ -1,0 +1,1 @@
+"""Environments: grid files, logs, the built-in ones and Gymnasium's."""
