@@ -15,7 +15,7 @@ from glasswood import agents
 from glasswood.cli.app import run
 from glasswood.errors import ModelFileError, OptionError
 
-SAVED = ROOT / "tests/models/saved/version-1"
+SAVED = ROOT / "tests/models/saved/version-1/agents"
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_only_gymnasiums_environments_need_gymnasium(cli, monkeypatch):
         ("agent train grid.txt -o grid.txt", "would be lost"),
         ("agent train grid.txt --env-option slippery", "NAME=VALUE"),
         ("agent compare grid.txt --models value-iteration", "learn from experience"),
-        (f"agent show {SAVED / 'tree.json'}", "not an agent"),
+        (f"agent show {SAVED.parent / 'tree.json'}", "not an agent"),
         (f"agent evaluate {SAVED / 'agent.json'} crawler", "Give an environment with the agent's"),
     ],
 )
@@ -98,12 +98,12 @@ def test_names_stay_text():
     assert "\x1b" not in str(agent) + str(agent.steps)
 
 
-@pytest.mark.parametrize(("name", "moves"), [("agent", 14), ("classifier-system", 14)])
-def test_saved_agents_still_open_and_act(name, moves):
+@pytest.mark.parametrize("name", ["agent", "classifier-system"])
+def test_saved_agents_still_open_and_act(name):
     agent = gw.load(SAVED / f"{name}.json")
-    assert agent.predict({"row": [0, 4, 5], "column": [0, 0, 6]}).tolist() == ["down", "right", "right"]
+    assert agent.predict({"row": [0, 4, 5], "column": [0, 0, 4]}).tolist() == ["down", "right", "up"]
     returns = agents.evaluate(agent)
-    assert returns.table.moves == returns.tree.moves == moves
+    assert returns.table.moves == returns.tree.moves == 14
 
 
 def edited(tmp_path, change):

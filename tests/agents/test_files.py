@@ -58,7 +58,7 @@ def test_an_agent_from_a_log_does_well_in_the_real_grid():
 
 
 def test_a_log_reads_alike_in_any_form(tmp_path):
-    frame, expected = pl.read_csv(LOG), agents.train(LOG).to_frame()
+    frame, expected = pl.read_csv(LOG, infer_schema_length=None), agents.train(LOG).to_frame()
     renamed = frame.rename({"next_row": "Row Next", "next_column": "column'", "reward": "Reward"})
     renamed.write_csv(tmp_path / "log.txt", separator=";", decimal_comma=True)
     frame.write_parquet(tmp_path / "log")

@@ -59,7 +59,10 @@ def test_a_small_tree_balances_the_pole(tmp_path):
     names = [column.name for column in agent.schema.columns]
 
     def act(observation):
-        return int(program["predict"](dict(zip(names, observation.tolist(), strict=True))) == "push right")
+        return int(
+            program["predict"](dict(zip(names, observation.tolist(), strict=True)))["prediction"]
+            == "push right"
+        )
 
     assert agent.n_leaves <= 16 and mean_return("CartPole-v1", act, 100) >= 475
     for observation in np.random.default_rng(0).normal(0, 0.3, (200, 4)):
@@ -67,7 +70,7 @@ def test_a_small_tree_balances_the_pole(tmp_path):
 
 
 def test_the_two_loops_learn_alike():
-    """In a grid without chance, only the learner draws numbers, and a fixed rate of 1 makes the values exact."""
+    """In a grid without chance, a rate of 1 makes the values exact."""
     text, options = "step: -1\nS.#\n..G", {"alpha": 1, "moves": 3000, "final_epsilon": 1}
     stepped = agents.train(gymnasium.Wrapper(agents.make(text)), **options)
     assert stepped.environment.source == "object"

@@ -83,7 +83,7 @@ def settings_of(*groups: Any, **more: Any) -> "Settings":
     options = {name: value for group in groups for name, value in asdict(group).items()} | more
     form = "NAME=VALUE, such as is_slippery=false"
     pairs = (assignment(item, "--env-option", form) for item in options["env_options"] or ())
-    return Settings(**options | {"env_options": {name: _value(text) for name, text in pairs} or None})
+    return Settings.of(options | {"env_options": {name: _value(text) for name, text in pairs} or None})
 
 
 def _value(text: str) -> Any:

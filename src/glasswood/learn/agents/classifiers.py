@@ -158,7 +158,7 @@ def _parent(population: Population, action: Int, n_winners: Int, random: np.ndar
 
 @inlined
 def _random_bits(population: Population, share: float, random: np.ndarray) -> int:
-    bits = np.int64(0)
+    bits = 0
     for at in range(population.n_bits):
         if uniform(random) < share:
             bits |= 1 << at

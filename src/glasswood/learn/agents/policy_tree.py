@@ -82,7 +82,7 @@ class TreeSearch:
                 model = self._fit(size, np.full(len(self.visits), _UNVISITED), self.has_choice)
                 if self.agreement(model) == 1 and _meets(self._tried(model)[0].returns, self.goal):
                     return model
-        candidates = []
+        candidates: list[_Candidate] = []
         for size in _sizes(max_leaves or _SIZES[-1]):
             candidates += self._candidates(size)
             progress(min(0.9, size / (SMALL + 2)))

@@ -60,7 +60,7 @@ def transitions_of(
     first = np.zeros(n_states * n_actions + 1, np.uint32)
     first[1:] = np.cumsum(np.bincount(pair, minlength=n_states * n_actions))
     mean_reward = np.bincount(pair, probability * reward, n_states * n_actions).astype(float, copy=False)
-    arrivals = (part.astype(np.uint32) for part in (arrival, np.where(ends, n_states, arrival)))
+    arrivals = arrival.astype(np.uint32), np.where(ends, n_states, arrival).astype(np.uint32)
     plain = (np.empty(0, np.int8), np.empty(0), np.zeros(1, np.int64), np.ones(1))
     return Transitions(n_states, n_actions, first, mean_reward, probability, reward, *arrivals, *plain)
 
@@ -104,7 +104,9 @@ class Counts:
 
     def __init__(self, n_states: int, n_actions: int) -> None:
         self._shape = (n_states, n_actions, n_states, 2)
-        self._outcomes, self._counts, self._paid = np.empty(0, np.int64), np.empty(0), np.empty(0)
+        self._outcomes = np.empty(0, np.int64)
+        self._counts: np.ndarray = np.empty(0)
+        self._paid: np.ndarray = np.empty(0)
 
     def add(self, *moves: np.ndarray) -> None:
         """Five arrays: states, actions, rewards, next states, and whether the move terminated."""

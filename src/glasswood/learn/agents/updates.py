@@ -123,11 +123,11 @@ def respond(
             learner.filled[REMEMBERED] += 1
         # An exploring move says nothing of the policy's own utilities.
         if rule == TD and q[state, action] == _best_value(q, state):
-            old, alpha = learner.utilities[state], _rate(learner, learner.visits[state])
+            old, alpha = float(learner.utilities[state]), _rate(learner, learner.visits[state])
             ahead = 0.0 if terminated else learner.utilities[arrival]
             learner.utilities[state] = updated(old, alpha, reward, learner.gamma, ahead)
             learner.visits[state] += 1
-            _trace(learner, move, (old, learner.utilities[state], alpha, ahead, 0.0))
+            _trace(learner, move, (old, float(learner.utilities[state]), alpha, ahead, 0.0))
     return choose(learner, population, arrival)
 
 

@@ -93,7 +93,9 @@ class Agent(TreeModel):
         The observation is the environment's own, or a dict of the named features.
         """
         is_logged = self.environment.source == "log"
-        is_named = isinstance(observation, Mapping) and self.schema.columns[0].name in observation
+        is_named = isinstance(observation, Mapping) and all(
+            np.isscalar(observation.get(column.name)) for column in self.schema.columns
+        )
         if is_named or is_logged:
             row = observation if isinstance(observation, Mapping) else [np.array(observation, object).ravel()]
             action = int(self.choices(encode(row, self.schema), by)[0])

@@ -1,5 +1,6 @@
 """The environments that need no file: a crawling robot, and the multiplexer."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -61,7 +62,7 @@ def multiplexer(name: str, n_address_bits: int) -> World:
     return World(Environment(name, "built-in", 1), space, (0, 1), transitions.starting(np.ones(space.size)))
 
 
-BUILT_IN = {
+BUILT_IN: dict[str, Callable[[], World]] = {
     "crawler": crawler,
     "multiplexer": partial(multiplexer, "multiplexer", 2),
     "multiplexer-11": partial(multiplexer, "multiplexer-11", 3),

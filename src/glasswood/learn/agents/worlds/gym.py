@@ -104,7 +104,7 @@ def _exposed(env: Any, name: str) -> Transitions | None:
     if (
         not is_tabular
         or not isinstance(getattr(core, "P", None), dict)
-        or getattr(core, "fickle_passenger", 0)
+        or getattr(core, "fickle_passenger", False)
     ):
         return None
     n_states, n_actions = shape = (int(both[0].n), int(both[1].n))
@@ -128,7 +128,7 @@ def _exposed(env: Any, name: str) -> Transitions | None:
         raise problem
     if not _keeps_to(env, core.P):
         return None
-    starts = getattr(core, "initial_state_distrib", None)
+    starts = getattr(core, "initial_state_distrib", ())
     if np.shape(starts) != (n_states,):
         starts = np.bincount(
             [env.reset(seed=seed)[0] for seed in range(_RESETS_FOR_STARTS)], minlength=n_states

@@ -26,7 +26,7 @@ def moves_of(space: Any, name: str) -> tuple[Any, ...]:
     """Everything that `step` takes."""
     if (
         not isinstance(space, spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary)
-        or len(space.shape) > 1
+        or len(space.shape or ()) > 1
     ):
         raise OptionError(
             f"{name} has {type(space).__name__} actions, and an agent needs discrete ones. "
@@ -64,8 +64,8 @@ def _features(space: Any, name: str, bins: int | None) -> Iterator[tuple[str, Ax
     """In the order of `flattened`. A continuous feature has no axis yet."""
     prefix = f"{name}_" if name else ""
     if isinstance(space, spaces.Dict | spaces.Tuple):
-        for key in sorted(space.spaces) if isinstance(space, spaces.Dict) else range(len(space)):
-            yield from _features(space[key], f"{prefix}{key}", bins)
+        for key, part in sorted(space.items()) if isinstance(space, spaces.Dict) else enumerate(space):
+            yield from _features(part, f"{prefix}{key}", bins)
         return
     if isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
         sizes = space.n if isinstance(space, spaces.Discrete) else space.nvec
@@ -91,7 +91,7 @@ def _random_play(env: Any, moves: Sequence[Any], limit: int, seed: int) -> np.nd
         observation, _ = env.reset(seed=int(random.integers(2**31)))
         for _ in range(min(limit, _RANDOM_MOVES)):
             seen.append(flattened(observation))
-            move = moves[random.integers(len(moves))]
+            move = moves[int(random.integers(len(moves)))]
             observation, _, *endings, _ = env.step(np.array(move) if isinstance(move, tuple) else move)
             if any(endings):
                 break

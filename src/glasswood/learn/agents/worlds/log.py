@@ -3,9 +3,6 @@
 Learning in that process is replaying the log's rows at random.
 """
 
-import re
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
 from msgspec.structs import replace
@@ -13,84 +10,29 @@ from msgspec.structs import replace
 from glasswood.data.adapters import cells_of
 from glasswood.data.encode import training_table
 from glasswood.data.interpret import as_numbers
-from glasswood.data.origin import Origin, counted, quoted, quoted_list
+from glasswood.data.origin import Origin, counted
 from glasswood.data.schema import Column
 from glasswood.data.table import Table
 from glasswood.learn.agents.transitions import Counts
 from glasswood.learn.agents.worlds.bins import binned_axis, default_bins
+from glasswood.learn.agents.worlds.log_columns import Log
 from glasswood.learn.agents.worlds.world import World, check_size
 from glasswood.models.agents.records import Environment
 from glasswood.models.agents.states import Axis, StateSpace
 from glasswood.models.stored.agents import MOST_STATES
 
-_ROLES = {
-    "action": ("action", "a"),
-    "reward": ("reward", "r"),
-    "terminated": ("terminated", "terminal", "done"),
-    "truncated": ("truncated",),
-    "episode": ("episode", "episodeid"),
-}
-_NEXT = ("next{}", "{}next", "{}'", "new{}", "{}prime")
-_TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0"), True) | dict.fromkeys(
-    ("false", "no", "n", "f", "0", "0.0", ""), False
-)
 _MOST_LEVELS = 20
 _DEFAULT_LIMIT = 1000
 
 
-@dataclass(frozen=True)
-class _Log:
-    frame: pl.DataFrame
-    origin: Origin
-
-    def named(self, *spellings: str) -> str | None:
-        plain = {_plain(name): name for name in self.frame.columns}
-        return next((plain[name] for name in spellings if name in plain), None)
-
-    def role(self, role: str) -> str:
-        if (name := self.named(*_ROLES[role])) is None:
-            raise self._lacks(f"column {quoted(role)}")
-        return name
-
-    def features(self) -> dict[str, str]:
-        """Each column of the state, and the column with its next value."""
-        after = {
-            name: self.named(*(form.format(_plain(name)) for form in _NEXT)) for name in self.frame.columns
-        }
-        roles = {self.named(*spellings) for spellings in _ROLES.values()}
-        if not (found := {name: other for name, other in after.items() if other and name not in roles}):
-            raise self._lacks("pair of columns for the state and the next state")
-        return found
-
-    def _lacks(self, what: str) -> Exception:
-        return self.origin.error(
-            f"The log has no {what}: it has {quoted_list(self.frame.columns)}. Name the columns state, "
-            "action, reward and next_state, or use X and next_X for each feature X."
-        )
-
-    def flags(self, role: str) -> np.ndarray:
-        if (name := self.named(*_ROLES[role])) is None:
-            return np.zeros(self.frame.height, bool)
-        words = self.frame.get_column(name).alias("").cast(pl.String).fill_null("")
-        flags = words.str.strip_chars().str.to_lowercase().replace_strict(_TRUTHS, default=None)
-        if flags.has_nulls():
-            row = int(flags.is_null().arg_true()[0])
-            raise self.origin.error(f"{quoted(name)} must be true or false, not {quoted(words[row])}.", row)
-        return flags.to_numpy()
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_.-]", "", name.casefold())
-
-
 def log_world(frame: pl.DataFrame, origin: Origin, bins: int | None) -> World:
     """`origin.notes` receives what was left out and assumed."""
-    log = _Log(frame, origin)
+    log = Log(frame, origin)
     paid = log.role("reward")
     reward = as_numbers(cells_of(frame.get_column(paid), paid), paid, origin, strays="some").floats()
     truncated = log.flags("truncated")
     # `done` is true at either kind of ending.
-    terminated = log.flags("terminated") & ~(truncated & (log.named(*_ROLES["terminated"][:2]) is None))
+    terminated = log.flags("terminated") & ~(truncated & (log.named("terminated", "terminal") is None))
     table = _stacked_states(log, ~terminated)
     space = _space(table, bins)
     if space.size > MOST_STATES:
@@ -120,7 +62,7 @@ def log_world(frame: pl.DataFrame, origin: Origin, bins: int | None) -> World:
     return _world(log, space, table, logged, moves, is_first[whole])
 
 
-def _stacked_states(log: _Log, goes_on: np.ndarray) -> Table:
+def _stacked_states(log: Log, goes_on: np.ndarray) -> Table:
     """The states and then the next states, typed together so that they share their categories."""
     frame, features = log.frame, log.features()
     actions = frame.get_column(log.role("action"))
@@ -157,15 +99,15 @@ def _exact_axis(column: Column, keys: np.ndarray, bins: int | None) -> Axis | No
     return None
 
 
-def _first_moves(log: _Log, is_last: np.ndarray) -> np.ndarray:
+def _first_moves(log: Log, is_last: np.ndarray) -> np.ndarray:
     """By the episode column, or else the rows that follow an end. Without either, any row may be a first."""
-    if name := log.named(*_ROLES["episode"]):
+    if name := log.having("episode"):
         return log.frame.get_column(name).is_first_distinct().to_numpy()
     return np.append(True, is_last[:-1]) if is_last.any() else np.ones(len(is_last), bool)
 
 
 def _world(
-    log: _Log,
+    log: Log,
     space: StateSpace,
     table: Table,
     logged: np.ndarray,

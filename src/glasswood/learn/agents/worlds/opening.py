@@ -8,7 +8,6 @@ from typing import Any
 
 from glasswood.data.adapters import is_instance
 from glasswood.data.formats.content import as_utf8, load
-from glasswood.data.inputs import inputs_of
 from glasswood.data.options import ReadOptions
 from glasswood.data.origin import Origin, quoted
 from glasswood.errors import OptionError, missing_extra
@@ -89,25 +88,10 @@ def _own_world(source: Any, settings: Settings, reading: ReadOptions) -> World:
     if isinstance(source, str | os.PathLike):
         return _from_file(source, settings, reading)
 
-    import polars as pl
-
     from glasswood.learn.agents.worlds.log import log_world
+    from glasswood.learn.agents.worlds.log_columns import frame_of
 
-    is_rows = isinstance(source, list | tuple) and source and isinstance(source[0], list | tuple)
-    if is_rows and {len(row) for row in source} in ({4}, {5}, {6}):
-        names = ("state", "action", "reward", "next_state", "terminated", "truncated")
-        source = dict(zip(names, map(list, zip(*source, strict=True)), strict=False))
-    inputs = inputs_of(source) if hasattr(source, "__len__") else None
-    if inputs is None or inputs.names is None:
-        raise OptionError(
-            f"A {type(source).__name__} is not an environment. Give a name, a path, a Gymnasium environment, "
-            "or a table of transitions with named columns."
-        )
-    frame = inputs.frame
-    if frame is None:
-        columns = {name: list(inputs.column_at(at)) for at, name in enumerate(inputs.names)}
-        frame = pl.DataFrame(columns, strict=False)
-    return log_world(frame, Origin(notes=[]), settings.bins)
+    return log_world(frame_of(source), Origin(notes=[]), settings.bins)
 
 
 def _from_file(path: Any, settings: Settings, reading: ReadOptions) -> World:
