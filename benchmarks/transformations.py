@@ -78,6 +78,7 @@ def speed():
         "Binary relevance",
         "Chain",
     )
+    pairs[0][0].fit(*split(SETS[0])[0])  # Loads the compiled code.
     for name in SETS:
         training = split(name)[0]
         times = [

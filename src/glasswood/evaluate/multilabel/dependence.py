@@ -88,7 +88,7 @@ def label_facts(table: Table) -> LabelFacts:
         n_sets=len(distinct_sets(labels)[0]),
         n_unlabelled=int((sizes == 0).sum()),
         n_dependent=int(is_sure.sum()),
-        links=tuple(links),
+        links=tuple(sorted(links, key=lambda link: -abs(link.phi))),
         commonest=tuple(target.classes[at] for at in shown),
         correlations=_grid(pairs, shown, labels.shape[1]),
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from glasswood.data.origin import counted
 from glasswood.data.table import Table
@@ -55,22 +55,29 @@ def fit_transformed(
 
 
 def _member(
-    fit_member: FitMember, table: Table, by_label: csr_array, group: Grouping, min_set: float | None
+    fit_member: FitMember, table: Table, by_label: csc_array, group: Grouping, min_set: float | None
 ) -> Member:
-    own = by_label[:, group.labels]
     if len(group.labels) > 1:
-        sets, y, rows = set_classes(own.tocsr(), table.row_weights, min_set)
+        sets, y, rows = set_classes(by_label[:, group.labels].tocsr(), table.row_weights, min_set)
     else:
-        y, rows = own.toarray().ravel(), None
+        y, rows = _marks(by_label, group.labels)[:, 0], None
         sets = _NO_OR_YES if y.min() < y.max() else _NO_OR_YES[y[:1]]
     member = Member(group.labels, sets, sees=group.sees)
     if sets.shape[0] == 1:
         return Member(group.labels, sets)
     schema = member_schema(table.schema, member, as_numbers=table.is_sparse)
     # A chain learns from the true earlier labels, and predicts from its own.
-    table = member_table(table, schema, by_label[:, group.sees].toarray())
+    table = member_table(table, schema, _marks(by_label, group.sees))
     table = table if rows is None else table.take(rows)
     return replace(member, model=fit_member(replace(table, y=y.astype(np.int32))))
+
+
+def _marks(by_label: csc_array, labels: tuple[int, ...]) -> np.ndarray:
+    """A few dense columns. SciPy's own indexing would take as long as fitting a small tree."""
+    marks = np.zeros((len(labels), by_label.shape[0]), np.int32)
+    for own, label in zip(marks, labels, strict=True):
+        own[by_label.indices[by_label.indptr[label] : by_label.indptr[label + 1]]] = 1
+    return marks.T
 
 
 def _pruning_notes(table: Table, min_set: float | None) -> tuple[str, ...]:
