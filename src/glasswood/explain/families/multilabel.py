@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from glasswood import explain as general
+from glasswood.data.origin import counted
 from glasswood.data.schema import Label
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
@@ -165,7 +166,7 @@ def _remarks(
         yield "It was the same in every training row."
     if model.method == "rakel":
         n_votes = sum(place in other.labels for other in model.members)
-        yield f"The mean of {n_votes} classifiers. The surest is {model.heading(member)}."
+        yield f"The mean of {counted(n_votes, 'classifier')}. The surest is for {model.heading(member)}."
     if unsure := [at for at in member.sees if chosen[at] != (raw[at] > 0.5)]:
         names = listing([label_text(labels[at]) for at in unsure], "and", 3)
         yield f"It was told yes or no for {names} by a score of 50%, not by the final choice."

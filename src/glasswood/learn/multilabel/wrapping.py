@@ -22,6 +22,8 @@ _OPTIONS: dict[Method, tuple[str, ...]] = {
     "rakel": ("subset_size", "n_subsets", "min_set"),
 }
 _OF_THE_WRAPPER = {"threshold", "top_k", "select", "select_by"}.union(*_OPTIONS.values())
+_COSTS_FOR_F1 = {"no": 1, "yes": 2}
+"""They decide at a third. The best threshold for F1 is half of that F1, which is usually near there."""
 _LEAST = {"min_set": 0, "max_links": 0, "subset_size": 1, "n_subsets": 1}
 _ALIASES: dict[str, Method] = {
     "br": "binary-relevance",
@@ -41,12 +43,19 @@ class Wrapped(Learner):
 
     def fit(self, table: Table, options: Options, watcher: Watcher | None = None) -> Any:
         self.check(table, options)
-        own = self._member_options(options)
+        watcher, own = watcher or Watcher(), self._member_options(options)
+        if watcher.steps is not None:
+            raise OptionError("--steps follows one classifier. Train it on one label, without --multilabel.")
+        if self._sizes_for_a_low_threshold(options):
+            own = replace(own, costs=_COSTS_FOR_F1)
+
+        def fit_member(rows: Table) -> Any:
+            return (
+                replace(self.member.fit(rows, own), costs=None) if own.costs else self.member.fit(rows, own)
+            )
 
         def fit(rows: Table) -> Any:
-            model = fit_transformed(
-                self.method, lambda part: self.member.fit(part, own), rows, options, watcher or Watcher()
-            )
+            model = fit_transformed(self.method, fit_member, rows, options, watcher)
             record = training_record(self.name, rows, options, model.used_columns, notes=model.training.notes)
             return replace(model, training=record).recording(
                 options=record.options | {"multilabel": self.method}
@@ -73,6 +82,12 @@ class Wrapped(Learner):
             raise OptionError("Costs choose one class for a row. For labels, set the threshold instead.")
         given_thresholds(options.threshold, options.top_k)
         self.member.check(one_label(table, 0), self._member_options(options))
+
+    def _sizes_for_a_low_threshold(self, options: Options) -> bool:
+        """The default tree keeps only splits that change a decision, and at 0.5 a rare label has none."""
+        is_fitted = given_thresholds(options.threshold, options.top_k) is None
+        is_binary = self.method in ("binary-relevance", "chain")
+        return self.member.name == "tree" and is_binary and is_fitted and options.class_weight is None
 
     def _member_options(self, options: Options) -> Options:
         seed = options.random_state if self.member_seed is None else self.member_seed

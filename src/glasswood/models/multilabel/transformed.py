@@ -29,7 +29,7 @@ METHOD_TITLES: dict[Method, str] = {
     "rakel": "RAkEL",
 }
 
-_LEAST_LINES_FOR_A_MEMBER = 8
+_LEAST_LINES_FOR_A_MEMBER = 20
 _HAIR = 1e-6
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from markupsafe import Markup
 
 from glasswood.data.labels.forms import as_lists
 from glasswood.data.labels.given import widened
@@ -12,8 +14,10 @@ from glasswood.evaluate import wording
 from glasswood.evaluate.held_out import training_prior
 from glasswood.evaluate.multilabel import wording as label_wording
 from glasswood.evaluate.multilabel.dependence import label_facts
+from glasswood.export.picture import Picture, is_drawable
 from glasswood.models.multilabel.base import LabelModel
 from glasswood.models.multilabel.outline import hierarchy_outline
+from glasswood.models.multilabel.transformed import TransformedModel
 from glasswood.models.results import LabelFacts
 from glasswood.models.wording import key_text, label_text, listing, percent, visible
 from glasswood.report import checks, general, performance, settings, summary
@@ -25,6 +29,11 @@ _MOST_BARS = 16
 _MOST_LINKS = 10
 _MOST_OUTLINE_LINES = 400
 _MOST_COLUMNS = 30
+_MOST_MEMBERS = 200
+_MOST_DRAWN = 30
+_MOST_LEAVES_DRAWN = 12
+_MOST_LINES_OF_A_MEMBER = 80
+_MEMBER_STYLE = Markup(".member { margin-bottom: 8px; } .member svg { display: block; margin: 8px auto 0; }")
 
 
 def headline(subject: Subject) -> Iterator[Section]:
@@ -93,7 +102,7 @@ def _dependence(facts: LabelFacts | None) -> dict[str, list]:
                 (
                     label_text(one.first),
                     label_text(one.second),
-                    f"{one.phi:+.2f}",
+                    f"{one.phi:+.2f}".replace("-", "−"),
                     percent(one.together, 1),
                     percent(one.expected, 1),
                 )
@@ -105,6 +114,26 @@ def _dependence(facts: LabelFacts | None) -> dict[str, list]:
     ]
     grid = list(zip(map(label_text, facts.commonest), facts.correlations, strict=True))
     return {"links": [pair for pair in links if pair[1]], "grid": grid if len(grid) > 1 else []}
+
+
+def members(subject: Subject) -> Iterator[Section]:
+    """Each classifier of a transformation: drawn if it is a small tree, and otherwise as text."""
+    model, shown = subject.model, list[tuple[str, Any, str]]()
+    assert isinstance(model, TransformedModel)
+    for place, member in enumerate(model.members[:_MOST_MEMBERS]):
+        own, picture, text = member.model and model.deciding(member), None, ""
+        if own and is_drawable(own) and own.n_leaves <= _MOST_LEAVES_DRAWN and place < _MOST_DRAWN:
+            picture = Picture(own).alone()
+        elif own and (subject.include_rows or not own.holds_rows):
+            text = own.text(_MOST_LINES_OF_A_MEMBER)
+        shown.append((model.heading(member), picture, text))
+    values = {
+        "lead": f"{model.title}. {model.thresholds}",
+        "members": shown,
+        "n_more": len(model.members) - len(shown),
+        "style": _MEMBER_STYLE,
+    }
+    yield Section("multilabel-members.html", values, "model", "Classifiers")
 
 
 def mistakes(subject: Subject) -> Iterator[Section]:
@@ -138,7 +167,7 @@ SECTIONS = (
     general.summary_tree,
     scores,
     labels,
-    general.description,
+    members,
     performance.choices,
     checks.findings,
     mistakes,
