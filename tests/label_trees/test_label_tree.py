@@ -66,6 +66,14 @@ def test_max_leaves_holds(most):
     assert gw.MultiLabelTree(most).fit(*songs()).model_.n_leaves == most
 
 
+def test_tests_that_help_only_together_are_not_all_lost_to_the_limit():
+    X = np.arange(800)[:, None] % 8
+    Y = np.eye(8, dtype=int)[X[:, 0]]
+    tree = gw.MultiLabelTree(7, threshold=0.6).fit(X, Y)
+    assert tree.model_.n_leaves == 7
+    assert tree.predict(X).sum() == 600
+
+
 def test_no_test_is_left_whose_leaves_agree():
     model = gw.MultiLabelTree(40).fit(*songs(400, noise=0.25)).model_
     tree, names = model.tree, model.by_set.tree.value[:, 0]

@@ -44,18 +44,26 @@ class LabelTreeExplanation(Explanation):
     choosing: tuple[str, ...]
     """How scores become a set, in words."""
 
+    @property
+    def prediction(self) -> Any:
+        return self.outcome.prediction
+
+    @property
+    def _after_change(self) -> Any:
+        return self.change.prediction if self.change else ()
+
     def to_dict(self) -> dict[str, Any]:
-        data = super().to_dict() | {
+        data = super().to_dict()
+        return data | {
             "prediction": list(self.prediction),
+            "change": data["change"] and data["change"] | {"prediction": list(self._after_change)},
             "by_label": parts_as_data(self.by_label),
+            "shares": {str(one.label): one.share for one in self.labels},
         }
-        if self.change:
-            data["change"]["prediction"] = list(self.change.prediction)
-        return data | {"shares": {str(one.label): one.share for one in self.labels}}
 
     def __repr__(self) -> str:
         target = visible(self.target)
-        then = f"{target} = {set_text(self.change.prediction, _LABELS_SHOWN)}" if self.change else ""
+        then = f"{target} = {set_text(self._after_change, _LABELS_SHOWN)}"
         sections = (
             [f"{target} = {set_text(self.prediction, _LABELS_SHOWN)}"],
             reason_lines(self),

@@ -9,18 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from glasswood.errors import ExportError
 from glasswood.export.blending import Blend
-from glasswood.export.inputs import inputs_of, output_names
+from glasswood.export.inputs import inputs_of
 from glasswood.export.routing import routing_of
-from glasswood.export.sql.checks import ALIAS
 from glasswood.export.sql.dialects import Dialect, dialect_named
 from glasswood.export.sql.printer import Printer, best_of, label_literal
+from glasswood.export.sql.query import select
 from glasswood.models.fuzzy.model import FuzzyModel
 from glasswood.models.model import Model, merits
 from glasswood.models.tree_model import TreeModel
-
-_LONG_QUERY = 20_000
 
 
 def sql(model: Model, dialect: str = "sqlite", table: str = "data", probabilities: bool = True) -> str:
@@ -30,7 +27,6 @@ def sql(model: Model, dialect: str = "sqlite", table: str = "data", probabilitie
     schema from the table's name.
     """
     spoken = dialect_named(dialect)
-    _check_names(model, spoken)
     if isinstance(model, FuzzyModel):
         from glasswood.export.fuzzy.sql import FuzzyOutputs
 
@@ -41,28 +37,7 @@ def sql(model: Model, dialect: str = "sqlite", table: str = "data", probabilitie
         if probabilities:
             columns += outputs.probabilities()
         columns.append(("rule", outputs.rule()))
-    names = output_names(model, [name for name, _ in columns])
-    selected = [
-        f"{text} AS {spoken.identifier(name)}" for name, (_, text) in zip(names, columns, strict=True)
-    ]
-    source = ".".join(map(spoken.identifier, table.split(".")))
-    query = "SELECT\n  " + ",\n  ".join([f"{ALIAS}.*", *selected]) + f"\nFROM {source} AS {ALIAS}\n"
-    return spoken.advice_if_long + query if len(query) > _LONG_QUERY else query
-
-
-def _check_names(model: Model, dialect: Dialect) -> None:
-    if not dialect.names_ignore_case:
-        return
-    alike: dict[bytes, list[str]] = {}
-    for column in model.schema.columns:
-        alike.setdefault(column.name.encode().lower(), []).append(column.name)
-    for index in model.used_columns:
-        first, *others = alike[model.schema.columns[index].name.encode().lower()]
-        if others:
-            raise ExportError(
-                f"{dialect.name} cannot tell the columns {first!r} and {others[0]!r} apart. "
-                "Rename one and train again."
-            )
+    return select(model, spoken, table, columns)
 
 
 class _Outputs:

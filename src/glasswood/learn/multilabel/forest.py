@@ -21,8 +21,8 @@ _SCORES_IN_A_BATCH = 2_000_000
 
 def fit(table: Table, options: Options, watcher: Watcher) -> LabelForestModel:
     given = given_thresholds(options.threshold, options.top_k)
-    recipe = Recipe(LABEL_ENTROPY, min_leaf=_default_min_leaf(table))
-    bagged = bag(table, recipe, options, watcher.progress, _default_columns(table))
+    recipe = Recipe(LABEL_ENTROPY, min_leaf=default_min_leaf(table))
+    bagged = bag(table, recipe, options, watcher.progress, default_columns(table))
     model = LabelForestModel(
         schema=table.schema,
         training=training_record("ml-forest", table, options, []),
@@ -44,17 +44,17 @@ def fit(table: Table, options: Options, watcher: Watcher) -> LabelForestModel:
     return replace(model, out_of_bag=OutOfBagF1(min(1.0, f1), len(rows)))
 
 
-def _default_min_leaf(table: Table) -> float:
+def default_min_leaf(table: Table) -> float:
     """A leaf of a few rows scores labels more steadily than a leaf of one, where the rows can be spared."""
     rows = min(3, int(math.log10(table.n_rows)))
     # Weights are counts of rows, unless they are too small to be.
     return rows * min(1.0, float(table.row_weights.mean())) if rows > 1 else 0.0
 
 
-def _default_columns(table: Table) -> int:
-    """The square root or, since each label has columns of its own, one a label up to a tenth of them."""
-    n_columns = len(table.schema.columns)
-    return max(1, math.isqrt(n_columns), min(len(table.schema.target.classes), n_columns // 10))
+def default_columns(table: Table) -> int:
+    """The square root, or more where columns are few or labels many: each label has columns of its own."""
+    n_columns, n_labels = len(table.schema.columns), len(table.schema.target.classes)
+    return max(1, math.isqrt(n_columns), min(6, (n_columns + 1) // 2), min(n_labels, n_columns // 10))
 
 
 def _scored_rows(bagged: Bagged, seed: int) -> np.ndarray:

@@ -85,3 +85,6 @@ class LabelTreeModel(LabelModel, TreeModel):
     @property
     def title(self) -> str:
         return f"Multi-label tree: {self.size}, depth {self.depth}"
+
+    def __repr__(self) -> str:
+        return LabelModel.__repr__(self)

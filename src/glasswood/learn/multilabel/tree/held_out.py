@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from glasswood.data.table import Table
 from glasswood.jit import kernel
 from glasswood.learn.options import Options, Watcher
 from glasswood.learn.trees.common import grow_tree
@@ -49,17 +50,24 @@ def folds_of(data: Presorted, recipe: Recipe, options: Options, watcher: Watcher
     folds = []
     for place, (training, held_out) in enumerate(splits):
         part = watcher.part(place / len(splits), (place + 1) / len(splits))
-        tree = grow_tree(training_part(data, training), recipe, options, part)
-        ends, labels = Walker(tree).arrivals(table).node, table.label_sets
-        weight, hits, least_gain = np.zeros(tree.n_nodes), np.zeros(tree.stats.shape), tree.gain.copy()
-        rows = np.asarray(held_out, np.int64)
-        _count(rows, ends, table.row_weights, labels.indptr, labels.indices, tree.parent, weight, hits)
-        _least_on_path(least_gain, tree.parent)
-        inner = np.flatnonzero(tree.n_children)
         folds.append(
-            Fold(tree, weight, hits, inner[np.argsort(-least_gain[inner], kind="stable")], len(rows))
+            fold_of(grow_tree(training_part(data, training), recipe, options, part), table, held_out)
         )
     return folds
+
+
+def fold_of(tree: Tree, table: Table, held_out: np.ndarray) -> Fold:
+    ends, labels, rows = Walker(tree).arrivals(table).node, table.label_sets, np.asarray(held_out, np.int64)
+    weight, hits = np.zeros(tree.n_nodes), np.zeros(tree.stats.shape)
+    _count(rows, ends, table.row_weights, labels.indptr, labels.indices, tree.parent, weight, hits)
+    return Fold(tree, weight, hits, best_first(tree), len(rows))
+
+
+def best_first(tree: Tree) -> np.ndarray:
+    """The inner nodes, in the order that growth opened them."""
+    least_gain, inner = tree.gain.copy(), np.flatnonzero(tree.n_children)
+    _least_on_path(least_gain, tree.parent)
+    return inner[np.argsort(-least_gain[inner], kind="stable")]
 
 
 @kernel

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from glasswood.learn.multilabel.tree.held_out import best_first
 from glasswood.learn.trees.pruning.cost_complexity import alphas_for
 from glasswood.models.label_trees.tree import LabelTreeModel
 from glasswood.models.multilabel.hierarchy import Hierarchy
@@ -19,10 +20,20 @@ def pruned_by_errors(tree: Tree, thresholds: Thresholds, hierarchy: Hierarchy, m
     chosen = thresholds.chosen(tree.value, hierarchy)
     price = np.array(thresholds.by_label or thresholds.shared).clip(0.001, 0.999)
     errors = np.where(chosen, price * (tree.weight[:, None] - tree.stats), (1 - price) * tree.stats)
-    alphas = alphas_for(tree, errors.sum(axis=1))
+    errors = errors.sum(axis=1)
+    alphas = alphas_for(tree, errors)
     # No test outlasts its parent, and each that stays adds one leaf.
-    strongest = np.sort(alphas)[::-1]
-    return tree.pruned(alphas <= (strongest[most_leaves - 1] if most_leaves <= len(alphas) else 0.0))
+    if np.count_nonzero(alphas) < most_leaves:
+        return tree.pruned(alphas == 0)
+    cut = alphas <= np.sort(alphas)[-most_leaves]
+    # Tests that help only together go together, which can leave far less than the limit allows.
+    late = np.ones(tree.n_nodes, bool)
+    late[best_first(tree)[: most_leaves - 1]] = False
+    inner = np.flatnonzero(tree.n_children)
+    saved = errors[inner] - errors[tree.first_child[inner]] - errors[tree.first_child[inner] + 1]
+    if saved @ ~cut[inner] >= saved @ ~late[inner]:
+        return tree.pruned(cut)
+    return pruned_by_errors(tree.pruned(late), thresholds, hierarchy, most_leaves)
 
 
 def without_idle_tests(model: LabelTreeModel) -> LabelTreeModel:

@@ -56,6 +56,8 @@ def best_size(folds: list[Fold], given: Thresholds | None, *, prefer_small: bool
 
 
 def fitted_thresholds(folds: list[Fold], size: int, per_label: bool) -> Thresholds:
+    if not folds:
+        return Thresholds()
     tally = ScoreTally(folds[0].hits.shape[1], per_label=per_label)
     scores, hits, weights = [], [], []
     for fold in folds:
