@@ -50,6 +50,8 @@ def placed(base: Fitted, n_states: int, search: Search) -> Fitted | None:
         best = max(
             turned, search.improve(turned), key=lambda one: (bool(children_of(one.graph)[-1]), one.bic)
         )
+    if search.constraints.allow(graph := _as_common_cause(best.graph)) and graph != best.graph:
+        return refitted(cases, graph, best.completed(search.random))
     return Estimation(cases, best.graph).fit(best.probabilities)
 
 
@@ -104,6 +106,14 @@ def _with_one_more_parent(present: Fitted, search: Search) -> Fitted:
         if is_sound and search.constraints.allow(moved):
             found.append(refitted(present.cases, moved, complete, SEARCH_CYCLES))
     return max(found, key=_bic)
+
+
+def _as_common_cause(graph: Graph) -> Graph:
+    """If the last variable's only parent has none itself, the edge fits as well the other way."""
+    new = len(graph) - 1
+    if len(graph[new]) != 1 or graph[parent := graph[new][0]]:
+        return graph
+    return graph_of(len(graph), {*edges_of(graph), (new, parent)} - {(parent, new)})
 
 
 def _bic(fitted: Fitted) -> float:
