@@ -1,0 +1,102 @@
+"""Clustering estimators. Numbers, dates, categories and blanks are taken as they are, and scaled inside."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClusterMixin
+from sklearn.utils import check_random_state
+
+from glasswood.data.columns import KindChoice
+from glasswood.estimators.base import Estimator
+from glasswood.learn.clusters.options import ClusterOptions
+from glasswood.learn.clusters.procedure import cluster
+from glasswood.models.clusters.divisive import DivisiveModel
+
+Kinds = Mapping[str, KindChoice] | None
+
+
+class _Clustering(ClusterMixin, Estimator):
+    def fit(self, X: Any, y: Any = None) -> Self:  # type: ignore[override]
+        """Learn from an array, frame or sparse matrix. `y` is ignored."""
+        settings = self.get_params()
+        kinds, ignore = settings.pop("kinds"), settings.pop("ignore") or ()
+        if not isinstance(settings["random_state"], Integral):
+            settings["random_state"] = check_random_state(settings["random_state"]).randint(2**31 - 1)
+        self.model_, self.labels_ = cluster(X, self._learner, ClusterOptions(**settings), kinds, ignore)
+        self.n_clusters_ = self.model_.n_clusters
+        schema = self.model_.schema
+        self.n_features_in_ = len(schema.columns) + len(schema.ignored)
+        vars(self).pop("feature_names_in_", None)
+        if (names := list(getattr(X, "columns", ()))) and all(isinstance(name, str) for name in names):
+            self.feature_names_in_ = np.array(names, object)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's cluster, counting from 0."""
+        return super().predict(X)
+
+
+class DivisiveClustering(_Clustering):
+    """A hierarchy in which each division is a test on a column, so that each cluster is a rule.
+
+    >>> rows = {"age": [20, 22, 21, 23, 24, 22, 25, 61, 60, 63, 62, 64, 65, 62]}
+    >>> DivisiveClustering(n_clusters=2).fit(rows).model_.rules()[0].text
+    'if age ≤ 40 then cluster = 0'
+    """
+
+    _learner = "divisive"
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        kinds: Kinds = None,
+        ignore: Sequence[str] | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self._keep(locals())
+
+    def cut(self, n_clusters: int) -> DivisiveModel:
+        """The model at another level of the fitted hierarchy."""
+        return self._fitted().cut(n_clusters)
+
+
+class KMeansClustering(_Clustering):
+    """k-means with k-means++ starts (Arthur and Vassilvitskii, 2007). `model_.summary` is a tree that describes it."""
+
+    _learner = "k-means"
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        n_init: int | None = None,
+        max_leaves: int | None = None,
+        kinds: Kinds = None,
+        ignore: Sequence[str] | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self._keep(locals())
+
+
+class DensityClustering(_Clustering):
+    """HDBSCAN (Campello, Moulavi and Sander, 2013). Outliers get -1, and `model_.summary` is a tree that describes it."""
+
+    _learner = "hdbscan"
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        min_cluster_size: int | None = None,
+        max_leaves: int | None = None,
+        kinds: Kinds = None,
+        ignore: Sequence[str] | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self._keep(locals())

@@ -1,0 +1,147 @@
+"""Dense regions of any shape, by scikit-learn's HDBSCAN, which leaves outliers out."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from sklearn.cluster import HDBSCAN
+from sklearn.neighbors import NearestNeighbors
+
+from glasswood.data.origin import quoted_list
+from glasswood.errors import OptionError
+from glasswood.learn.clusters.associations import pair_strengths
+from glasswood.learn.clusters.kmeans import k_means_curve
+from glasswood.learn.clusters.options import ClusterOptions
+from glasswood.learn.clusters.profiling import Profiler
+from glasswood.learn.clusters.solver import filled
+from glasswood.learn.clusters.study import Study
+from glasswood.learn.options import Watcher
+from glasswood.models.clusters.anchored import DensityModel
+from glasswood.models.clusters.model import MOST_CLUSTERS, OUTLIER, with_clusters
+from glasswood.models.clusters.portrait import Quality
+from glasswood.models.clusters.space import Space
+from glasswood.models.results import Training
+
+MOST_ROWS = 10_000
+"""HDBSCAN takes time in the square of its rows. The others join the nearest of these."""
+_MOST_CELLS = 1_000_000
+_FEWEST_IN_A_CLUSTER, _MOST_NEIGHBOURS = 5, 15
+_CENTRES_FOR_BLANKS = 24
+_CONTRAST, _CHANCE_CONTRAST = 2.5, 1.1
+_REACHES_TO_AN_OUTLIER = 3
+_LEVELS_TRIED = 60
+
+
+def fit(study: Study, options: ClusterOptions, watcher: Watcher) -> tuple[DensityModel, np.ndarray]:
+    notes: list[str] = []
+    study = _without_loose_categories(study, notes)
+    n_rows = min(study.sample.n_rows, MOST_ROWS, max(1000, _MOST_CELLS // max(1, study.space.width)))
+    anchors = filled(study.points[:n_rows], min(_CENTRES_FOR_BLANKS, n_rows // 10 + 1), study.seed)
+    least = max(_FEWEST_IN_A_CLUSTER, round(0.7 * math.sqrt(n_rows)))
+    if options.min_cluster_size:
+        least = max(2, round(options.min_cluster_size * n_rows / study.table.n_rows))
+    found, cores, is_distinct = _regions(study, anchors, least, options.n_clusters)
+    count = int(found.max()) + 1
+    if count > MOST_CLUSTERS:
+        raise OptionError(
+            f"There are {count:,} regions, past the limit of {MOST_CLUSTERS}. Raise their least size."
+        )
+    by_size = np.argsort(np.argsort(-np.bincount(found[found >= 0]), kind="stable"))
+    members = np.append(by_size, count)[found]
+    everyone = np.zeros(study.sample.n_rows, np.int64)
+    profiler = Profiler(study, everyone)
+    model = DensityModel(
+        schema=with_clusters(study.table.schema, count, outliers=True),
+        training=Training("hdbscan", study.table.n_rows, notes=tuple(notes)),
+        space=study.space,
+        portrait=profiler.portrait(
+            k_means_curve(study, profiler, everyone), count if is_distinct else study.n_groups
+        ),
+        profiles=(),
+        quality=Quality(count, 0.0),
+        anchors=anchors,
+        members=members,
+        reach=np.array([cores[members == cluster].max() for cluster in range(count)]),
+    )
+    decisions = model.decisions(study.table, options.n_jobs)
+    sampled = decisions[study.sample.positions]
+    profiles = profiler.profiles(sampled, np.bincount(decisions, minlength=count + 1))
+    quality = profiler.quality(model.classes[sampled], [profile.cost for profile in profiles], count)
+    return replace(model, profiles=profiles, quality=quality), model.classes[decisions]
+
+
+def _without_loose_categories(study: Study, notes: list[str]) -> Study:
+    """Any column of categories breaks a dense region in pieces, even one that goes with nothing else."""
+    tied = pair_strengths(study).any(axis=1)
+    kept = tuple(
+        one for one, is_tied in zip(study.space.measures, tied, strict=True) if is_tied or not one.categories
+    )
+    if loose := [
+        study.table.schema.columns[one.column].name for one in study.space.measures if one not in kept
+    ]:
+        notes.append(f"Set aside {quoted_list(loose)}: categories that go with no other column.")
+        return replace(study, space=Space(kept))
+    return study
+
+
+def _regions(
+    study: Study, points: np.ndarray, least: int, wanted: int | None
+) -> tuple[np.ndarray, np.ndarray, bool]:
+    """Each point's region or OUTLIER, its core distance, and whether the regions stand apart."""
+    one = np.zeros(len(points), np.int64)
+    if not points.size or len(points) < 2 * least:
+        _check_count(wanted, {1})
+        return one, np.full(len(points), float(np.linalg.norm(np.ptp(points, axis=0)))), False
+    # Repeated values, such as whole numbers, would each be a region of infinite density.
+    is_straight = np.repeat([not measure.logged for measure in study.space.measures], study.space.widths)
+    steps = study.cloud.steps * study.cloud.is_number * is_straight
+    points = points + steps * np.random.default_rng(study.seed).uniform(-0.5, 0.5, points.shape)
+    n_neighbours = min(least, _MOST_NEIGHBOURS)
+    cores = NearestNeighbors(n_neighbors=n_neighbours).fit(points).kneighbors(points)[0][:, -1]
+    solver = HDBSCAN(min_cluster_size=least, min_samples=n_neighbours, copy=True).fit(points)
+    found = solver.labels_.clip(OUTLIER)
+    if wanted not in (None, 1, found.max() + 1):
+        found = _cut(solver, points, cores, least, wanted)
+    is_distinct = found.max() > 0 and _stand_apart(solver, found, cores, study)
+    if wanted == 1 or found.max() < 0 or not (wanted or is_distinct or study.n_groups > 1):
+        far = cores > _REACHES_TO_AN_OUTLIER * (np.quantile(cores, 0.9) or np.inf)
+        return np.where(far, OUTLIER, one), cores, False
+    return found, cores, is_distinct
+
+
+def _stand_apart(solver: HDBSCAN, found: np.ndarray, cores: np.ndarray, study: Study) -> bool:
+    """HDBSCAN finds regions in noise too. Real ones stay apart at a much lower density than their own."""
+    regions = [np.flatnonzero(found == region) for region in range(found.max() + 1)]
+    peaks = [rows[cores[rows].argmin()] for rows in regions]
+    factor = _CHANCE_CONTRAST * _CONTRAST ** (1 / min(3, len(study.space.measures)))
+    # Rows that differ in one category are neighbours.
+    floor = 0.0 if study.cloud.is_number.all() else 1.01 * math.sqrt(2)
+    for region, rows in enumerate(regions):
+        distance = factor * math.hypot(float(np.median(cores[rows])), floor)
+        joined = solver.dbscan_clustering(distance, 2)[peaks]
+        if np.count_nonzero(joined == joined[region]) == 1:
+            return True
+    return False
+
+
+def _cut(
+    solver: HDBSCAN, points: np.ndarray, cores: np.ndarray, least: int, wanted: int | None
+) -> np.ndarray:
+    """The lowest density at which there are so many regions."""
+    counts = {1}
+    widest = float(np.linalg.norm(np.ptp(points, axis=0)))
+    for distance in np.geomspace(widest, max(np.quantile(cores, 0.1), 1e-4 * widest), _LEVELS_TRIED):
+        found = solver.dbscan_clustering(distance, least).clip(OUTLIER)
+        counts.add(max(1, int(found.max()) + 1))
+        if wanted in counts:
+            break
+    _check_count(wanted, counts)
+    return found
+
+
+def _check_count(wanted: int | None, counts: set[int]) -> None:
+    if wanted not in (None, *counts):
+        raise OptionError(
+            f"At no density does the data have {wanted} regions, only {', '.join(map(str, sorted(counts)))}. "
+            "Leave the number out, lower the least size of a cluster, or use the divisive or k-means model."
+        )

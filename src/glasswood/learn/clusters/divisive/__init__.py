@@ -1,0 +1,1 @@
+"""Divisive clustering: a tree whose leaves are the clusters."""

@@ -1,0 +1,74 @@
+"""The whole procedure behind `glasswood cluster` and the estimators."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from glasswood.data.columns import KindChoice
+from glasswood.data.encode import training_table
+from glasswood.data.inputs import inputs_of
+from glasswood.data.origin import Origin, counted
+from glasswood.data.read import Source
+from glasswood.learn.checks.identifiers import set_aside
+from glasswood.learn.clusters.options import ClusterOptions
+from glasswood.learn.clusters.solver import repeatably
+from glasswood.learn.clusters.study import Study
+from glasswood.learn.options import Watcher
+from glasswood.learn.summary import LEAVES, summary_of
+from glasswood.models.clusters.anchored import AnchoredModel
+from glasswood.models.clusters.model import ClusterModel
+from glasswood.models.model import Summary
+
+_MODULES = {"divisive": "divisive.fit", "k-means": "kmeans", "hdbscan": "density"}
+_ROWS_TO_DESCRIBE = 6000
+_FAITHFUL = 0.98
+
+
+def cluster(
+    data: Any,
+    method: str,
+    options: ClusterOptions,
+    kinds: Mapping[str, KindChoice] | None = None,
+    ignore: Sequence[str] = (),
+    watcher: Watcher | None = None,
+) -> tuple[ClusterModel, np.ndarray]:
+    """The model of a file's `Source`, a frame or an array, and each row's cluster."""
+    notes: list[str] = []
+    origin = Origin(notes=notes)
+    if isinstance(data, Source):
+        notes += data.notes
+        kinds = {data.find_column(name): kind for name, kind in (kinds or {}).items()}
+        data, origin = data.frame, data.origin(notes)
+        if not data.height:
+            raise origin.error("The table has no rows. Check the file, or --separator.")
+    inputs = inputs_of(data)
+    # A table is typed beside a target, so it gets one that says nothing.
+    nothing = np.zeros(inputs.n_rows)
+    table = training_table(inputs, nothing, task="regression", kinds=kinds, ignore=ignore, origin=origin)
+    options.check(method, table.n_rows)
+    table, findings = set_aside(table, keep=kinds or ())
+    with repeatably():
+        study = Study.of(table, options.random_state, notes)
+        learner = import_module(f"{__package__}.{_MODULES[method]}")
+        model, labels = learner.fit(study, options, watcher or Watcher())
+    if model.n_clusters < (options.n_clusters or 0):
+        origin.warn(
+            f"The rows differ enough for only {counted(model.n_clusters, 'cluster')}, not {options.n_clusters}."
+        )
+    if isinstance(model, AnchoredModel) and table.n_rows > 1:
+        model = replace(model, summary=_described(model, study, options))
+    notes += model.training.notes
+    return model.recording(options=options.chosen(), notes=tuple(notes), findings=tuple(findings)), labels
+
+
+def _described(model: ClusterModel, study: Study, options: ClusterOptions) -> Summary:
+    """A leaf for each cluster if that is faithful, and otherwise more."""
+    rows = study.sample.take(np.arange(min(study.sample.n_rows, _ROWS_TO_DESCRIBE)))
+    summary = summary_of(model, rows, options.max_leaves or model.n_clusters, options.n_jobs)
+    if options.max_leaves or summary.fidelity >= _FAITHFUL:
+        return summary
+    larger = summary_of(model, rows, max(LEAVES, 2 * model.n_clusters), options.n_jobs)
+    return larger if larger.fidelity > summary.fidelity + 0.005 else summary
