@@ -1,15 +1,13 @@
 """Clustering estimators. Numbers, dates, categories and blanks are taken as they are, and scaled inside."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClusterMixin
-from sklearn.utils import check_random_state
 
 from glasswood.data.columns import KindChoice
-from glasswood.estimators.base import Estimator
+from glasswood.estimators.base import Estimator, _seed
 from glasswood.learn.clusters.options import ClusterOptions
 from glasswood.learn.clusters.procedure import cluster
 from glasswood.models.clusters.divisive import DivisiveModel
@@ -22,8 +20,7 @@ class _Clustering(ClusterMixin, Estimator):
         """Learn from an array, frame or sparse matrix. `y` is ignored."""
         settings = self.get_params()
         kinds, ignore = settings.pop("kinds"), settings.pop("ignore") or ()
-        if not isinstance(settings["random_state"], Integral):
-            settings["random_state"] = check_random_state(settings["random_state"]).randint(2**31 - 1)
+        settings["random_state"] = _seed(settings["random_state"])
         self.model_, self.labels_ = cluster(X, self._learner, ClusterOptions(**settings), kinds, ignore)
         self.n_clusters_ = self.model_.n_clusters
         schema = self.model_.schema
@@ -32,10 +29,6 @@ class _Clustering(ClusterMixin, Estimator):
         if (names := list(getattr(X, "columns", ()))) and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, object)
         return self
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Each row's cluster, counting from 0."""
-        return super().predict(X)
 
 
 class DivisiveClustering(_Clustering):
@@ -65,7 +58,7 @@ class DivisiveClustering(_Clustering):
 
 
 class KMeansClustering(_Clustering):
-    """k-means with k-means++ starts (Arthur and Vassilvitskii, 2007). `model_.summary` is a tree that describes it."""
+    """k-means with k-means++ starts (Arthur and Vassilvitskii, 2007)."""
 
     _learner = "k-means"
 
@@ -84,7 +77,7 @@ class KMeansClustering(_Clustering):
 
 
 class DensityClustering(_Clustering):
-    """HDBSCAN (Campello, Moulavi and Sander, 2013). Outliers get -1, and `model_.summary` is a tree that describes it."""
+    """HDBSCAN (Campello, Moulavi and Sander, 2013). Outliers get -1."""
 
     _learner = "hdbscan"
 

@@ -101,7 +101,7 @@ def _by_density(model: Any, points: np.ndarray, decisions: np.ndarray) -> Iterab
             reason += "in no dense region."
         else:
             side = "within" if decision == member else "beyond"
-            reason += f"in cluster {member}, so this row is {side} that cluster's reach of {model.reach[member]:.2f}."
+            reason += f"in cluster {member}, so this row is {side} its reach of {model.reach[member]:.2f}."
         yield float(distance), reason, None, {}
 
 

@@ -90,7 +90,6 @@ def _regions(
     """Each point's region or OUTLIER, its core distance, and whether the regions stand apart."""
     one = np.zeros(len(points), np.int64)
     if not points.size or len(points) < 2 * least:
-        _check_count(wanted, {1})
         return one, np.full(len(points), float(np.linalg.norm(np.ptp(points, axis=0)))), False
     # Repeated values, such as whole numbers, would each be a region of infinite density.
     is_straight = np.repeat([not measure.logged for measure in study.space.measures], study.space.widths)
@@ -100,8 +99,9 @@ def _regions(
     cores = NearestNeighbors(n_neighbors=n_neighbours).fit(points).kneighbors(points)[0][:, -1]
     solver = HDBSCAN(min_cluster_size=least, min_samples=n_neighbours, copy=True).fit(points)
     found = solver.labels_.clip(OUTLIER)
-    if wanted not in (None, 1, found.max() + 1):
-        found = _cut(solver, points, cores, least, wanted)
+    if wanted and wanted not in (1, found.max() + 1):
+        level = _cut(solver, points, cores, least, wanted)
+        found, wanted = (found, None) if level is None else (level, wanted)
     is_distinct = found.max() > 0 and _stand_apart(solver, found, cores, study)
     if wanted == 1 or found.max() < 0 or not (wanted or is_distinct or study.n_groups > 1):
         far = cores > _REACHES_TO_AN_OUTLIER * (np.quantile(cores, 0.9) or np.inf)
@@ -125,23 +125,12 @@ def _stand_apart(solver: HDBSCAN, found: np.ndarray, cores: np.ndarray, study: S
 
 
 def _cut(
-    solver: HDBSCAN, points: np.ndarray, cores: np.ndarray, least: int, wanted: int | None
-) -> np.ndarray:
-    """The lowest density at which there are so many regions."""
-    counts = {1}
-    widest = float(np.linalg.norm(np.ptp(points, axis=0)))
+    solver: HDBSCAN, points: np.ndarray, cores: np.ndarray, least: int, wanted: int
+) -> np.ndarray | None:
+    """The regions at the lowest density that gives so many, if any does."""
+    widest = float(np.linalg.norm(np.ptp(points, axis=0))) or 1.0
     for distance in np.geomspace(widest, max(np.quantile(cores, 0.1), 1e-4 * widest), _LEVELS_TRIED):
         found = solver.dbscan_clustering(distance, least).clip(OUTLIER)
-        counts.add(max(1, int(found.max()) + 1))
-        if wanted in counts:
-            break
-    _check_count(wanted, counts)
-    return found
-
-
-def _check_count(wanted: int | None, counts: set[int]) -> None:
-    if wanted not in (None, *counts):
-        raise OptionError(
-            f"At no density does the data have {wanted} regions, only {', '.join(map(str, sorted(counts)))}. "
-            "Leave the number out, lower the least size of a cluster, or use the divisive or k-means model."
-        )
+        if found.max() + 1 == wanted:
+            return found
+    return None

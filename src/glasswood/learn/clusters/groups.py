@@ -98,7 +98,7 @@ def _slanted(cloud: Cloud, random: np.random.Generator) -> tuple[np.ndarray, int
 
 
 def _sharpened(cloud: Cloud, basis: np.ndarray, directions: np.ndarray) -> np.ndarray:
-    """In turn, halve the rows along each direction as 2-means would, and face Fisher's way between the halves."""
+    """In turn, halve the rows along each direction as 2-means would, then take Fisher's direction."""
     flat = cloud.around @ basis
     spread = flat.T @ flat / len(flat) + (basis.T * cloud.blur_variances()) @ basis
     inverse, cuts = np.linalg.pinv(spread, 1e-6, hermitian=True), np.zeros((len(directions), 1))

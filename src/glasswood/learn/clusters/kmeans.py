@@ -71,8 +71,8 @@ def fit(study: Study, options: ClusterOptions, watcher: Watcher) -> tuple[Centre
 def _centres(study: Study, count: int, options: ClusterOptions, watcher: Watcher) -> np.ndarray:
     """The largest cluster's first.
 
-    A run from the groups that stand apart is the only one when they set the number: the cheapest run would often
-    halve a large group and ignore a small one.
+    A run from the groups that stand apart is the only one when they set the number: the cheapest run would
+    often halve a large group and ignore a small one.
     """
     from_groups = count == study.n_groups
     points = completed(study.points, study.groups) if from_groups else filled(study.points, count, study.seed)

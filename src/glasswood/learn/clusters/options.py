@@ -37,7 +37,7 @@ class ClusterOptions:
                     )
         if (self.n_clusters or 1) > n_rows:
             raise OptionError(
-                f"{self.n_clusters} clusters need as many rows, and the data has n_samples={n_rows}. Ask for fewer."
+                f"{self.n_clusters} clusters need as many rows, but n_samples={n_rows}. Ask for fewer."
             )
 
     def chosen(self) -> dict[str, int]:

@@ -10,7 +10,7 @@ import numpy as np
 from glasswood.data.columns import KindChoice
 from glasswood.data.encode import training_table
 from glasswood.data.inputs import inputs_of
-from glasswood.data.origin import Origin, counted
+from glasswood.data.origin import Origin
 from glasswood.data.read import Source
 from glasswood.learn.checks.identifiers import set_aside
 from glasswood.learn.clusters.options import ClusterOptions
@@ -24,7 +24,7 @@ from glasswood.models.model import Summary
 
 _MODULES = {"divisive": "divisive.fit", "k-means": "kmeans", "hdbscan": "density"}
 _ROWS_TO_DESCRIBE = 6000
-_FAITHFUL = 0.98
+_FAITHFUL, _WORTH_MORE_LEAVES = 0.98, 0.015
 
 
 def cluster(
@@ -54,10 +54,9 @@ def cluster(
         study = Study.of(table, options.random_state, notes)
         learner = import_module(f"{__package__}.{_MODULES[method]}")
         model, labels = learner.fit(study, options, watcher or Watcher())
-    if model.n_clusters < (options.n_clusters or 0):
-        origin.warn(
-            f"The rows differ enough for only {counted(model.n_clusters, 'cluster')}, not {options.n_clusters}."
-        )
+    if options.n_clusters not in (None, model.n_clusters):
+        cause = "No density divides the rows so" if method == "hdbscan" else "Too few rows differ"
+        origin.warn(f"The model has {model.size}, not {options.n_clusters}. {cause}.")
     if isinstance(model, AnchoredModel) and table.n_rows > 1:
         model = replace(model, summary=_described(model, study, options))
     notes += model.training.notes
@@ -67,8 +66,10 @@ def cluster(
 def _described(model: ClusterModel, study: Study, options: ClusterOptions) -> Summary:
     """A leaf for each cluster if that is faithful, and otherwise more."""
     rows = study.sample.take(np.arange(min(study.sample.n_rows, _ROWS_TO_DESCRIBE)))
-    summary = summary_of(model, rows, options.max_leaves or model.n_clusters, options.n_jobs)
-    if options.max_leaves or summary.fidelity >= _FAITHFUL:
-        return summary
-    larger = summary_of(model, rows, max(LEAVES, 2 * model.n_clusters), options.n_jobs)
-    return larger if larger.fidelity > summary.fidelity + 0.005 else summary
+    count = model.n_clusters
+    best = summary_of(model, rows, options.max_leaves or count, options.n_jobs)
+    for size in () if options.max_leaves else (2 * count, max(LEAVES, 3 * count)):
+        if best.fidelity < _FAITHFUL:
+            larger = summary_of(model, rows, size, options.n_jobs)
+            best = larger if larger.fidelity > best.fidelity + _WORTH_MORE_LEAVES else best
+    return best

@@ -2,10 +2,10 @@
 
 One hump has none, whatever its skew or tails. Two tests look for one, and each counts its weaker side.
 
-- Counting: the log-likelihood ratio of the rows in a valley and in a peak against a shallow dip, less a charge
-  for the number of stretches that could have been chosen. It sees valleys among any number of humps.
-- Moments: where density only falls away from a point, the mean distance from that point is at most √3 standard
-  deviations. A hump beyond a valley is farther. This test needs fewer rows, but only sees one hump a side.
+- Counting: the log-likelihood ratio of the rows in a valley and in a peak against a shallow dip, less a
+  charge for the number of stretches that could have been chosen. It sees valleys among any number of humps.
+- Moments: where density only falls away from a point, the mean distance from that point is at most √3
+  standard deviations. A hump beyond a valley is farther. This needs fewer rows, but sees one hump a side.
 """
 
 import math
@@ -78,7 +78,7 @@ def _scan(lines: np.ndarray, lengths: np.ndarray, peaks: np.ndarray, best: np.nd
 
 @subroutine
 def _by_moments(values: np.ndarray) -> tuple[float, float]:
-    """The best evidence that the values on both sides of a place keep their distance from it, and the place."""
+    """The best evidence that values on both sides keep their distance from a place, and the place."""
     count = len(values)
     origin = values[count // 2] if count else 0.0
     least = max(_FEWEST_IN_A_HUMP, int(2 * _LEAST_SHARE_IN_A_PEAK * count))

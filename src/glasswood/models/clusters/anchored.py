@@ -54,7 +54,7 @@ class CentreModel(AnchoredModel):
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class DensityModel(AnchoredModel):
-    """The anchors are training rows. A row shares the nearest one's lot, if it is within that cluster's reach."""
+    """The anchors are training rows. A row joins the nearest one's cluster if it is within reach."""
 
     members: np.ndarray
     """Each anchor's position in `classes`."""

@@ -65,7 +65,7 @@ class DivisiveModel(ClusterModel, TreeModel):
         """The same hierarchy at another level, with one rule for each cluster. It needs no data."""
         if checked_count(n_clusters, "The number of clusters") > self.most_clusters:
             raise OptionError(
-                f"The hierarchy ends at {self.most_clusters}. For {n_clusters} clusters, cluster the data again."
+                f"The hierarchy ends at {self.most_clusters} clusters. For more, cluster the data again."
             )
         model = replace(self, **self.hierarchy.level(n_clusters, self.schema, self.portrait))
         return model.recording(edits=(f"Cut at {model.size}.",))

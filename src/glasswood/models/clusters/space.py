@@ -90,7 +90,7 @@ class Space:
 
 
 def nearest(points: np.ndarray, anchors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's nearest anchor, the first of equals, and the squared distance over its known coordinates."""
+    """Each point's nearest anchor, the first of equals, and the squared distance where it is known."""
     found, squares = np.empty(len(points), np.int64), np.empty(len(points))
     _nearest(np.ascontiguousarray(points), anchors.T.copy(), np.empty(len(anchors)), found, squares)
     return found, squares

@@ -52,11 +52,11 @@ def cluster_map(model: ClusterModel, table: Table | None, colours: list[str]) ->
     if table is None:
         sizes = np.array([model.profiles[at].rows for at in present])
         dots = [(*middles[at], 12 + 36 * (sizes[at] / sizes.max()) ** 0.5, colours[at]) for at in present]
-        caption = "Each disc is a cluster's centre, sized by its rows. Give the report the data to see their spread."
+        caption = "Each disc is a cluster, sized by its rows. Give the report data to see their spread."
     else:
         dots = _counted(frame.place(flat), labels, colours)
         kept = percent(float((flat**2).sum() / ((around**2).sum() or 1)))
-        caption = f"Each dot counts a cluster's rows in one cell of a grid. This view keeps {kept} of the variation."
+        caption = f"Each dot counts the rows in one cell of a grid. The view keeps {kept} of the variation."
     names = [name for measure in model.space.measures for name in coordinate_names(model, measure)]
     return {
         "width": _WIDTH,

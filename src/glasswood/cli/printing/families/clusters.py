@@ -128,9 +128,7 @@ def _print_divisions(model: ClusterModel, steps: list[dict[str, Any]]) -> None:
     for number, step in enumerate(steps, 1):
         heading(f"Division {number}: {step['rows']}")
         (met, rest), share = step["sizes"], percent(step["explained"], 1)
-        paragraph(
-            f"{step['test']} parts {counted(met, 'row')} from {rest:,}, and explains {share} of the variation."
-        )
+        paragraph(f"{step['test']} parts {counted(met, 'row')} from {rest:,}: {share} of the variation.")
 
 
 def _print_rounds(model: ClusterModel, steps: list[dict[str, Any]]) -> None:

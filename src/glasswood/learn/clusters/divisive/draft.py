@@ -122,6 +122,5 @@ def bare_tree(tests: list[tuple], routes: list[tuple]) -> Tree:
     n_children, column, blank, other, n_routes = (part.astype(np.int32) for part in whole)
     category, branch = np.array(routes, np.int32).reshape(-1, 2).T.copy()
     ones = np.ones((len(tests), 1))
-    return Tree(
-        n_children, column, threshold, blank, other, n_routes, category, branch, ones, ones, ones[:, 0], 0 * ones[:, 0]
-    )  # fmt: skip
+    figures = {"stats": ones, "value": ones, "weight": ones[:, 0], "gain": np.zeros(len(tests))}
+    return Tree(n_children, column, threshold, blank, other, n_routes, category, branch, **figures)

@@ -1,8 +1,8 @@
 """Lloyd's two steps for a tree: centres move to their rows, and each test to the rows' cheaper side.
 
-With the centres and the other tests fixed, each row at a test has a cost on the left and a cost on the right, so
-the best test there is found by one sum. This is tree alternating optimisation (Carreira-Perpiñán and Tavallali,
-2018). It adds no node: growth is the grower's.
+With the centres and the other tests fixed, each row at a test has a cost on the left and a cost on the right,
+so the best test there is found by one sum. This is tree alternating optimisation (Carreira-Perpiñán and
+Tavallali, 2018). It adds no node: growth is the grower's.
 """
 
 import numpy as np
