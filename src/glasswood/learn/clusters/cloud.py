@@ -8,8 +8,8 @@ import numpy as np
 from glasswood.data.table import Table
 from glasswood.models.clusters.space import Space, centred
 
-_BLUR = 0.5
-"""In steps. Two neighbouring values, blurred by this standard deviation, make one hump."""
+_BLUR, _BLUR_OF_TWO_VALUES = 0.5, 0.36
+"""In steps. Blurred by this standard deviation, neighbouring values have no valley, even at uneven steps."""
 _HEAVY_SHARE = 0.2
 _MOST_BLANK_WEIGHT = 0.25
 _FARTHEST_IN_SPREADS = 6
@@ -20,20 +20,23 @@ class Cloud:
     points: np.ndarray
     steps: np.ndarray
     """For each coordinate, the usual gap between its values; 0 where they are continuous."""
+    blurs: np.ndarray
     space: Space
 
     @staticmethod
     def of(table: Table, space: Space) -> "Cloud":
         """Logarithms and bounds are left out, since they would make steps uneven and pile values up."""
         points = space.straightened().points(table)
-        return Cloud(points, np.array([step_of(values) for values in points.T]), space)
+        steps = np.array([step_of(values) for values in points.T])
+        ranges = np.fmax.reduce(points, axis=0) - np.fmin.reduce(points, axis=0)
+        return Cloud(points, steps, steps * np.where(steps < ranges, _BLUR, _BLUR_OF_TWO_VALUES), space)
 
     @cached_property
     def is_number(self) -> np.ndarray:
         return np.repeat([not measure.categories for measure in self.space.measures], self.space.widths)
 
     def part(self, rows: np.ndarray) -> "Cloud":
-        return Cloud(self.points[rows], self.steps, self.space)
+        return Cloud(self.points[rows], self.steps, self.blurs, self.space)
 
     def rescaled(self) -> "Cloud":
         """Numbers around their own middle, in units of their own spread, with far values drawn in."""
@@ -43,7 +46,7 @@ class Cloud:
         lowest, low, middle, high, highest = np.take_along_axis(
             ordered, np.rint(shares * last).astype(int), 0
         )
-        spread = np.fmax(np.maximum((high - low) / 2.56, (highest - lowest) / 12), self.steps * _BLUR)
+        spread = np.fmax(np.maximum((high - low) / 2.56, (highest - lowest) / 12), self.blurs)
         spread = np.where(self.is_number & (spread > 0), spread, 1.0)
         points = (self.points - middle) / spread
         beyond = np.abs(points) > _FARTHEST_IN_SPREADS
@@ -51,7 +54,7 @@ class Cloud:
         points[beyond] = np.sign(far) * (
             _FARTHEST_IN_SPREADS + np.log(np.abs(far) - _FARTHEST_IN_SPREADS + 1)
         )
-        return Cloud(points, self.steps / spread, self.space)
+        return Cloud(points, self.steps / spread, self.blurs / spread, self.space)
 
     @cached_property
     def around(self) -> np.ndarray:
@@ -59,25 +62,22 @@ class Cloud:
 
     def along_axes(self, axes: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """A line of values for each of these coordinates."""
-        return _blurred(self.points.T[axes], self.steps[axes], random)
+        return _blurred(self.points.T[axes], self.blurs[axes], random)
 
     def along(self, directions: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """A line for each direction (a row). A row of the data is NaN where its blanks would matter."""
-        lines, moves, starts = directions @ self.around.T, directions * self.steps, self.space.starts
+        lines, moves, starts = directions @ self.around.T, directions * self.blurs, self.space.starts
         if (blank := np.isnan(self.points)).any():
             weights = directions**2 * (self.around**2).mean(axis=0)
             lines[weights @ blank.T > _MOST_BLANK_WEIGHT * weights.sum(axis=1, keepdims=True)] = np.nan
-        # The most that one step in one column moves a row along the line.
+        # Enough for the column whose steps are longest along the line.
         highest, lowest = np.maximum.reduceat(moves, starts, 1), np.minimum.reduceat(moves, starts, 1)
         return _blurred(lines, (highest.clip(0) - lowest.clip(None, 0)).max(axis=1), random)
 
-    def blur_variances(self) -> np.ndarray:
-        return (_BLUR * self.steps) ** 2
 
-
-def _blurred(lines: np.ndarray, steps: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    if steps.any():
-        lines += np.outer(_BLUR * steps, random.standard_normal(lines.shape[1]))
+def _blurred(lines: np.ndarray, blurs: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    if blurs.any():
+        lines += np.outer(blurs, random.standard_normal(lines.shape[1]))
     return lines
 
 

@@ -7,7 +7,7 @@ with no valley between them are joined, as in ISO-SPLIT (Magland and Barnett, 20
 import numpy as np
 
 from glasswood.learn.clusters.cloud import Cloud
-from glasswood.learn.clusters.solver import solved
+from glasswood.learn.clusters.solver import rough_labels
 from glasswood.learn.clusters.valleys import Valley, best_valley
 from glasswood.models.clusters.portrait import FEWEST_ROWS
 from glasswood.models.clusters.space import means_by, principal_axes
@@ -24,6 +24,8 @@ _MOST_FREEDOMS, _ROWS_A_FREEDOM = 10, 12
 _ROWS_TO_FIT_A_LINE = 1500
 _PIECES, _SHARPENING_ROUNDS = 6, 6
 _NEIGHBOURS = 3
+_PLAINLY_MISPLACED = 16
+"""Twice the logarithm of the odds against its group."""
 
 
 def find_groups(cloud: Cloud, seed: int) -> np.ndarray:
@@ -40,7 +42,8 @@ def find_groups(cloud: Cloud, seed: int) -> np.ndarray:
             parts.append(rows)
         else:
             pending = sorted([*pending, rows[sides < 0], rows[sides > 0]], key=len)
-    return _labels(cloud, _joined(cloud, parts, random))
+    whole = cloud.rescaled() if len(parts) > 1 else cloud
+    return _labels(whole, _joined(cloud, whole.points, parts, random))
 
 
 def _cut(cloud: Cloud, random: np.random.Generator) -> np.ndarray | None:
@@ -79,7 +82,7 @@ def _slanted(cloud: Cloud, random: np.random.Generator) -> tuple[np.ndarray, int
     few = cloud.part(np.arange(0, len(cloud.points), len(cloud.points) // _ROWS_TO_FIT_A_LINE + 1))
     basis = _basis(few)
     flat = few.around @ basis
-    pieces = solved(flat, _PIECES, int(random.integers(2**31)), 10).labels_
+    pieces = rough_labels(flat, _PIECES, random)
     centres = means_by(pieces, flat, pieces.max() + 1)
     apart = ((centres[:, None] - centres) ** 2).sum(axis=2) + np.diag(np.full(len(centres), np.inf))
     # From the middle to each piece, and to each piece from its neighbour.
@@ -100,7 +103,7 @@ def _slanted(cloud: Cloud, random: np.random.Generator) -> tuple[np.ndarray, int
 def _sharpened(cloud: Cloud, basis: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """In turn, halve the rows along each direction as 2-means would, then take Fisher's direction."""
     flat = cloud.around @ basis
-    spread = flat.T @ flat / len(flat) + (basis.T * cloud.blur_variances()) @ basis
+    spread = flat.T @ flat / len(flat) + (basis.T * cloud.blurs**2) @ basis
     inverse, cuts = np.linalg.pinv(spread, 1e-6, hermitian=True), np.zeros((len(directions), 1))
     for _ in range(_SHARPENING_ROUNDS):
         above = (directions @ flat.T > cuts).astype(float)
@@ -115,14 +118,14 @@ def _discriminant(cloud: Cloud, basis: np.ndarray, first: np.ndarray, second: np
     """Fisher's direction from one set of rows to the other, within the span of `basis`."""
     sides = [cloud.around[rows] @ basis for rows in (first, second)]
     within = np.vstack([side - side.mean(axis=0) for side in sides])
-    spread = within.T @ within / len(within) + (basis.T * cloud.blur_variances()) @ basis
+    spread = within.T @ within / len(within) + (basis.T * cloud.blurs**2) @ basis
     spread += np.eye(len(spread)) * (1e-3 * spread.trace() / len(spread) + 1e-12)
     return basis @ np.linalg.solve(spread, sides[1].mean(axis=0) - sides[0].mean(axis=0))
 
 
-def _joined(cloud: Cloud, parts: list[np.ndarray], random: np.random.Generator) -> list[np.ndarray]:
+def _joined(cloud: Cloud, whole: np.ndarray, parts: list[np.ndarray], random: np.random.Generator) -> list[np.ndarray]:
     """A cut that was right for two groups may have gone through a third."""
-    whole, alive, tried = cloud.rescaled().points, dict(enumerate(parts)), set()
+    alive, tried = dict(enumerate(parts)), set()
     while len(alive) > 1:
         names, rows = list(alive), list(alive.values())
         labels = np.repeat(np.arange(len(rows)), list(map(len, rows)))
@@ -150,7 +153,7 @@ def _border(cloud: Cloud, is_second: np.ndarray, random: np.random.Generator) ->
     """Two parts, divided anew at the valley between them. None if there is none."""
     cloud = cloud.rescaled()
     means = means_by(is_second, cloud.around, 2)
-    within = (cloud.around - means[is_second * 1]).var(axis=0) + cloud.blur_variances() + 1e-12
+    within = (cloud.around - means[is_second * 1]).var(axis=0) + cloud.blurs**2 + 1e-12
     clearest = np.argsort(-((means[1] - means[0]) ** 2) / within, kind="stable")[:2]
     directions = np.zeros((len(clearest) + 1, cloud.space.width))
     directions[np.arange(len(clearest)), clearest] = np.sign(means[1] - means[0])[clearest]
@@ -166,19 +169,19 @@ def _border(cloud: Cloud, is_second: np.ndarray, random: np.random.Generator) ->
 
 
 def _labels(cloud: Cloud, parts: list[np.ndarray]) -> np.ndarray:
-    """Rows that a blank kept out of a cut join the group under whose bell curve they are likeliest."""
-    labels = np.full(len(cloud.points), -1)
+    """A row that a blank kept out of a cut, or that a cut plainly misplaced, joins the group under whose bell
+    curve it is likeliest."""
+    labels = np.full(len(cloud.points), -1 if len(parts) > 1 else 0)
+    if len(parts) == 1:
+        return labels
     for label, rows in enumerate(parts):
         labels[rows] = label
-    if (loose := labels < 0).any():
-        cloud = cloud.rescaled()
-        own, points = labels[~loose], cloud.points[~loose]
-        means = means_by(own, points, len(parts))
-        variances = means_by(own, (points - means[own]) ** 2, len(parts)) + cloud.blur_variances() / 4 + 1e-9
-        surprise = [
-            np.nansum((cloud.points[loose] - mean) ** 2 / variance + np.log(variance), axis=1)
-            - 2 * np.log(len(rows))
-            for mean, variance, rows in zip(means, variances, parts, strict=True)
-        ]
-        labels[loose] = np.argmin(surprise, axis=0)
-    return labels
+    placed, known = labels >= 0, ~np.isnan(cloud.points)
+    points, own = np.where(known, cloud.points, 0.0), labels[placed]
+    means = means_by(own, cloud.points[placed], len(parts))
+    variances = means_by(own, (cloud.points[placed] - means[own]) ** 2, len(parts))
+    variances += cloud.blurs**2 / 4 + 1e-9
+    surprise = points**2 @ (1 / variances).T - 2 * points @ (means / variances).T
+    surprise += known @ (means**2 / variances + np.log(variances)).T - 2 * np.log(list(map(len, parts)))
+    surprise[placed, own] -= _PLAINLY_MISPLACED
+    return np.unique(surprise.argmin(axis=1), return_inverse=True)[1]

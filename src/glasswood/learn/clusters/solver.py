@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
+from sklearn import config_context
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
@@ -13,6 +14,7 @@ from threadpoolctl import ThreadpoolController
 from glasswood.models.clusters.space import means_by, nearest
 
 _FILLING_ROUNDS = 6
+_ROWS_A_ROUGH_CENTRE, _ROUGH_ROUNDS = 120, 8
 _controller = cache(ThreadpoolController)
 
 
@@ -28,8 +30,15 @@ def solved(points: np.ndarray, start: int | np.ndarray, seed: int = 0, most_roun
     """One run, from the given centres or from so many by k-means++."""
     count, init = (len(start), start) if isinstance(start, np.ndarray) else (start, "k-means++")
     solver = KMeans(min(count, len(points)), init=init, n_init=1, max_iter=most_rounds, random_state=seed)
-    with _controller().limit(limits=1, user_api="openmp"):
+    with _controller().limit(limits=1, user_api="openmp"), config_context(skip_parameter_validation=True):
         return solver.fit(points)
+
+
+def rough_labels(points: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """From one short run on a few of the points."""
+    few = points[:: len(points) // (_ROWS_A_ROUGH_CENTRE * count) + 1]
+    centres = solved(few, count, int(random.integers(2**31)), _ROUGH_ROUNDS).cluster_centers_
+    return nearest(points, centres)[0]
 
 
 def completed(points: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -89,10 +89,14 @@ def _by_moments(values: np.ndarray) -> tuple[float, float]:
         value = values[below - 1] - origin
         low_total, low_squares = low_total + value, low_squares + value**2
         place = (value + values[below] - origin) / 2
-        low = _remoteness(place, below, low_total, low_squares)
-        high = _remoteness(place, count - below, total - low_total, squares - low_squares)
-        if below >= least and low > best and high > best:
-            best, best_place = (low if low < high else high), place + origin
+        low, high = (below, low_total, low_squares), (count - below, total - low_total, squares - low_squares)
+        # The smaller side nearly always fails, which spares the other's logarithm.
+        few, many = (low, high) if 2 * below < count else (high, low)
+        evidence = _remoteness(place, *few)
+        if below >= least and evidence > best:
+            other = _remoteness(place, *many)
+            if other > best:
+                best, best_place = (evidence if evidence < other else other), place + origin
     return best, best_place
 
 

@@ -54,7 +54,12 @@ def cluster_map(model: ClusterModel, table: Table | None, colours: list[str]) ->
         dots = [(*middles[at], 12 + 36 * (sizes[at] / sizes.max()) ** 0.5, colours[at]) for at in present]
         caption = "Each disc is a cluster, sized by its rows. Give the report data to see their spread."
     else:
-        dots = _counted(frame.place(flat), labels, colours)
+        places = frame.place(flat)
+        dots = _counted(places, labels, colours)
+        for at in present:
+            # A curved cluster's middle lies outside it.
+            own = (places[labels == at] // _CELL + 0.5) * _CELL
+            middles[at] = own[((own - middles[at]) ** 2).sum(axis=1).argmin()]
         kept = percent(float((flat**2).sum() / ((around**2).sum() or 1)))
         caption = f"Each dot counts the rows in one cell of a grid. The view keeps {kept} of the variation."
     names = [name for measure in model.space.measures for name in coordinate_names(model, measure)]

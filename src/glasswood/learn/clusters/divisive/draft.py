@@ -11,20 +11,34 @@ from glasswood.learn.trees.grower.thresholds import thresholds_between
 from glasswood.models.conditions import branch_conditions
 from glasswood.models.tree import STOP, Tree
 
+_BINS = 100
+
 
 class Ranks:
     """A table's cells as places among their column's distinct keys. The last place is the blank's."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, *, coarse: bool = False) -> None:
+        """With `coarse`, close keys share a place, so that a search can try more."""
         self.table = table
         self.codes = np.empty((table.n_rows, len(table.schema.columns)), np.uint32)
         self.keys = []
         for index in range(len(table.schema.columns)):
             distinct, places = np.unique(np.append(table.column(index), np.nan), return_inverse=True)
+            if coarse and len(distinct) > 2 * _BINS and not table.schema.columns[index].is_unordered:
+                distinct, places = _binned(distinct, places)
             self.codes[:, index] = places[:-1]
             self.keys.append(distinct)
         self.starts = np.cumsum([0, *map(len, self.keys)]).astype(np.uint32)
         self.unordered = np.array([column.is_unordered for column in table.schema.columns], bool)
+
+
+def _binned(distinct: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Bins end at even ranks and at even values, so gaps and far values keep their edges."""
+    halves = np.nan_to_num(distinct[:-1]) / 2
+    by_value = np.floor((halves - halves[0]) / (halves[-1] - halves[0]) * _BINS)
+    bins = np.append(by_value + np.arange(len(halves)) * _BINS // len(halves), np.inf)
+    _, firsts, merged, counts = np.unique(bins, return_index=True, return_inverse=True, return_counts=True)
+    return distinct[firsts + counts // 2], merged[places]
 
 
 @dataclass(frozen=True, eq=False)

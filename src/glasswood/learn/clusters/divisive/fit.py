@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from glasswood.data.table import Table
-from glasswood.learn.clusters.divisive.draft import Draft
+from glasswood.learn.clusters.divisive.draft import Draft, Ranks
 from glasswood.learn.clusters.divisive.exceptions import with_exceptions
-from glasswood.learn.clusters.divisive.search import Search
+from glasswood.learn.clusters.divisive.search import GroupSearch, Search
 from glasswood.learn.clusters.options import ClusterOptions
 from glasswood.learn.clusters.profiling import Profiler
 from glasswood.learn.clusters.solver import completed, filled
@@ -28,7 +28,7 @@ FEWEST_LEVELS, LEVELS_BEYOND = 12, 4
 _ROWS_TO_SEARCH, _ROWS_A_CLUSTER = 2500, 60
 _EFFORT, _FEWEST_ATTEMPTS, _MOST_ATTEMPTS = 16_000_000, 10, 120
 """Rows times coordinates times clusters, over all attempts."""
-_ATTEMPTS_TO_MIMIC = 20
+_ATTEMPTS_TO_MIMIC = 24
 _FINAL_PASSES = 3
 _CLOSE_ENOUGH = 0.95
 
@@ -41,7 +41,7 @@ def fit(study: Study, options: ClusterOptions, watcher: Watcher) -> tuple[Divisi
         if follows_groups
         else filled(study.points, n_clusters, study.seed)
     )
-    search = Search(study.sample.select(study.space.columns), points, study.seed)
+    search = Search(Ranks(study.sample.select(study.space.columns)), points, study.seed)
     n_levels = min(MOST_CLUSTERS, max(FEWEST_LEVELS, n_clusters + LEVELS_BEYOND))
     draft = _clusters(search, study.groups if follows_groups else None, n_clusters, n_levels, watcher)
     search.extend(draft, n_clusters)
@@ -87,7 +87,8 @@ def _clusters(
         return Draft.of(None, whole.ranks, room)
     polisher = whole if groups is None else whole.aiming_at(np.eye(n_clusters)[groups])
     rows = whole.everyone[: max(_ROWS_TO_SEARCH, _ROWS_A_CLUSTER * n_clusters)]
-    search = Search(whole.table.take(rows), polisher.points[rows], int(whole.random.integers(2**31)))
+    ranks = Ranks(whole.table.take(rows), coarse=True)
+    search = (Search if groups is None else GroupSearch)(ranks, polisher.points[rows], int(whole.random.integers(2**31)))
     attempts = _EFFORT // (len(rows) * max(search.points.shape[1], len(whole.ranks.keys)) * n_clusters)
     attempts = int(
         np.clip(attempts, _FEWEST_ATTEMPTS, _MOST_ATTEMPTS if groups is None else _ATTEMPTS_TO_MIMIC)

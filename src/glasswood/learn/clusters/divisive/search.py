@@ -12,7 +12,7 @@ from glasswood.data.schema import Schema, Target
 from glasswood.data.table import Table
 from glasswood.learn.clusters.divisive.draft import Draft, Ranks
 from glasswood.learn.clusters.divisive.polish import Polisher
-from glasswood.learn.clusters.solver import solved
+from glasswood.learn.clusters.solver import rough_labels
 from glasswood.learn.options import Options, Watcher
 from glasswood.learn.trees.common import grow_tree
 from glasswood.learn.trees.grower.presort import presort
@@ -21,26 +21,26 @@ from glasswood.models.tree import Tree
 
 _PASSES, _TOLERANCE = 8, 3e-4
 _POWER_ROUNDS = 4
-_ROWS_TO_GROW = 1500
+_ROWS_TO_GROW = 1000
 
 
-def grown(table: Table, targets: np.ndarray, most_leaves: int, min_leaf: float = 0.0) -> Tree:
+def grown(table: Table, targets: np.ndarray, most_leaves: int) -> Tree:
     """The grower's best-first tree for classes, given as integers, or for numbers."""
     if targets.dtype.kind == "f":
         target, criterion = Target("place", "regression"), SQUARED_ERROR
     else:
         target, criterion = Target("cluster", "classification", tuple(range(targets.max() + 1))), GINI
     data = presort(replace(table, schema=Schema(table.schema.columns, target), y=targets), 1)
-    recipe = Recipe(criterion, max_depth=most_leaves - 1, min_leaf=float(min_leaf))
+    recipe = Recipe(criterion, max_depth=most_leaves - 1)
     return grow_tree(
         data, recipe, Options(max_leaves=most_leaves if most_leaves > 2 else None, n_jobs=1), Watcher()
     )
 
 
 class Search(Polisher):
-    def __init__(self, table: Table, points: np.ndarray, seed: int) -> None:
-        super().__init__(Ranks(table), points)
-        self.table, self.random = table, np.random.default_rng(seed)
+    def __init__(self, ranks: Ranks, points: np.ndarray, seed: int) -> None:
+        super().__init__(ranks, points)
+        self.table, self.random = ranks.table, np.random.default_rng(seed)
         self.most_merit = (1 - 1e-9) * float((points**2).sum())
 
     def mimic(self, rows: np.ndarray, targets: np.ndarray, n_leaves: int) -> Draft:
@@ -112,9 +112,11 @@ class Search(Polisher):
         below = draft.subtree(node)
         rows = np.flatnonzero(np.isin(self.tally(draft, self.everyone)[0], below))
         n_leaves = (len(below) + 1) // 2
-        labels = solved(self.points[rows], n_leaves, int(self.random.integers(2**31)), 10).labels_
         draft.collapse(node)
-        draft.graft(node, self.mimic(rows, labels, n_leaves))
+        draft.graft(node, self._regrown(rows[: max(_ROWS_TO_GROW, 30 * n_leaves)], n_leaves))
+
+    def _regrown(self, rows: np.ndarray, n_leaves: int) -> Draft:
+        return self.mimic(rows, rough_labels(self.points[rows], n_leaves, self.random), n_leaves)
 
     def _move_leaf(self, draft: Draft) -> None:
         draft.drop(int(self.random.choice(draft.leaves)))
@@ -124,3 +126,14 @@ class Search(Polisher):
         leaf = int((costs / self.random.exponential(size=len(costs))).argmax())
         if costs[leaf] and (stump := self.division(np.flatnonzero(ends == leaf))[1]):
             draft.graft(leaf, stump)
+
+
+class GroupSearch(Search):
+    """The points are 0 or 1 for each of some given groups, so the tightest tree is the one that follows them."""
+
+    def _regrown(self, rows: np.ndarray, n_leaves: int) -> Draft:
+        """Random weights make the grower part the groups in another order."""
+        groups = self.points[rows].argmax(axis=1)
+        weights = self.random.lognormal(0, 1.5, self.points.shape[1])[groups]
+        tree = grown(replace(self.table.take(rows), weights=weights), groups, n_leaves)
+        return Draft.of(tree, self.ranks, n_leaves)
