@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import ClusterMixin
 
 from glasswood.data.columns import KindChoice
-from glasswood.estimators.base import Estimator, _seed
+from glasswood.estimators.base import Estimator, seed_of
 from glasswood.learn.clusters.options import ClusterOptions
 from glasswood.learn.clusters.procedure import cluster
 from glasswood.models.clusters.divisive import DivisiveModel
@@ -20,7 +20,7 @@ class _Clustering(ClusterMixin, Estimator):
         """Learn from an array, frame or sparse matrix. `y` is ignored."""
         settings = self.get_params()
         kinds, ignore = settings.pop("kinds"), settings.pop("ignore") or ()
-        settings["random_state"] = _seed(settings["random_state"])
+        settings["random_state"] = seed_of(settings["random_state"])
         self.model_, self.labels_ = cluster(X, self._learner, ClusterOptions(**settings), kinds, ignore)
         self.n_clusters_ = self.model_.n_clusters
         schema = self.model_.schema

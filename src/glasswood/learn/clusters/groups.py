@@ -123,7 +123,9 @@ def _discriminant(cloud: Cloud, basis: np.ndarray, first: np.ndarray, second: np
     return basis @ np.linalg.solve(spread, sides[1].mean(axis=0) - sides[0].mean(axis=0))
 
 
-def _joined(cloud: Cloud, whole: np.ndarray, parts: list[np.ndarray], random: np.random.Generator) -> list[np.ndarray]:
+def _joined(
+    cloud: Cloud, whole: np.ndarray, parts: list[np.ndarray], random: np.random.Generator
+) -> list[np.ndarray]:
     """A cut that was right for two groups may have gone through a third."""
     alive, tried = dict(enumerate(parts)), set()
     while len(alive) > 1:

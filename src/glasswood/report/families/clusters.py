@@ -131,7 +131,7 @@ def _profiles(model: ClusterModel, colours: list[str]) -> Section:
 def _hierarchy(subject: Subject, colours: list[str]) -> Iterator[Section]:
     model = subject.model
     if not isinstance(model, DivisiveModel):
-        yield from (replace(one, values={"excuse": ""} | one.values) for one in general.summary_tree(subject))
+        yield from general.summary_tree(subject)
     elif model.hierarchy.order:
         yield Section("clusters-hierarchy.html", dendrogram(model, colours), "hierarchy", "Hierarchy")
         yield from explorer.tree(subject) if model.n_clusters > 1 else ()

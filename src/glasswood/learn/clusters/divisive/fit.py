@@ -88,7 +88,9 @@ def _clusters(
     polisher = whole if groups is None else whole.aiming_at(np.eye(n_clusters)[groups])
     rows = whole.everyone[: max(_ROWS_TO_SEARCH, _ROWS_A_CLUSTER * n_clusters)]
     ranks = Ranks(whole.table.take(rows), coarse=True)
-    search = (Search if groups is None else GroupSearch)(ranks, polisher.points[rows], int(whole.random.integers(2**31)))
+    search = (Search if groups is None else GroupSearch)(
+        ranks, polisher.points[rows], int(whole.random.integers(2**31))
+    )
     attempts = _EFFORT // (len(rows) * max(search.points.shape[1], len(whole.ranks.keys)) * n_clusters)
     attempts = int(
         np.clip(attempts, _FEWEST_ATTEMPTS, _MOST_ATTEMPTS if groups is None else _ATTEMPTS_TO_MIMIC)
