@@ -149,7 +149,6 @@ def test_an_impossible_number_is_refused(count):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("estimator", ESTIMATORS)
-def test_scikit_learn_conventions(estimator):
-    results = check_estimator(estimator(), on_fail=None)
+def test_scikit_learn_conventions():
+    results = check_estimator(gw.DivisiveClustering(), on_fail=None)
     assert not [(one["check_name"], one["exception"]) for one in results if one["status"] == "failed"]

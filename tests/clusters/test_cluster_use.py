@@ -134,6 +134,16 @@ def test_the_report_keeps_text_as_text(models, customers, method):
     assert "plan is &lt;script&gt;" in page and "is <script>" not in page
 
 
+def test_a_cluster_of_one_row_does_not_give_the_row_away(tmp_path):
+    X = np.vstack((np.random.default_rng(0).random((15, 2)), [[0.4321, 87.65]]))
+    model = gw.DivisiveClustering(2).fit(X).model_
+    model.save(tmp_path / "m.json")
+    assert sorted(profile.rows for profile in model.profiles) == [1, 15]
+    for text in ((tmp_path / "m.json").read_text(), model.report(), str(model)):
+        assert "0.4321" not in text and "87.65" not in text
+    assert gw.KMeansClustering(2).fit(X).model_.holds_rows
+
+
 def _places(value, path=()):
     if isinstance(value, dict | list) and value:
         for key in value if isinstance(value, dict) else {0, len(value) - 1}:

@@ -6,15 +6,14 @@ from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
-from sklearn import config_context
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 from glasswood.models.clusters.space import means_by, nearest
 
-_FILLING_ROUNDS = 6
-_ROWS_A_ROUGH_CENTRE, _ROUGH_ROUNDS = 120, 8
+_FEW_ROUNDS = 7
+_ROWS_A_ROUGH_CENTRE = 120
 _controller = cache(ThreadpoolController)
 
 
@@ -30,15 +29,26 @@ def solved(points: np.ndarray, start: int | np.ndarray, seed: int = 0, most_roun
     """One run, from the given centres or from so many by k-means++."""
     count, init = (len(start), start) if isinstance(start, np.ndarray) else (start, "k-means++")
     solver = KMeans(min(count, len(points)), init=init, n_init=1, max_iter=most_rounds, random_state=seed)
-    with _controller().limit(limits=1, user_api="openmp"), config_context(skip_parameter_validation=True):
+    with _controller().limit(limits=1, user_api="openmp"):
         return solver.fit(points)
 
 
 def rough_labels(points: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
-    """From one short run on a few of the points."""
+    """A short k-means on a few points. Searches call this too often to pay for the solver's set-up."""
     few = points[:: len(points) // (_ROWS_A_ROUGH_CENTRE * count) + 1]
-    centres = solved(few, count, int(random.integers(2**31)), _ROUGH_ROUNDS).cluster_centers_
-    return nearest(points, centres)[0]
+    chosen, squares = [], np.ones(len(few))
+    for _ in range(count):
+        chosen.append((squares / random.exponential(size=len(few))).argmax())
+        latest = nearest(few, few[chosen[-1:]])[1]
+        squares = np.minimum(squares, latest) if len(chosen) > 1 else latest
+    return nearest(points, _moved(few, few[chosen]))[0]
+
+
+def _moved(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """After a few rounds, in which blanks count for nothing."""
+    for _ in range(_FEW_ROUNDS):
+        centres = means_by(nearest(points, centres)[0], points, len(centres))
+    return centres
 
 
 def completed(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -57,8 +67,5 @@ def filled(points: np.ndarray, n_centres: int, seed: int) -> np.ndarray:
     if not np.isnan(points).any():
         return points
     start = completed(points, np.zeros(len(points), np.int64))
-    centres = solved(start, n_centres, seed, _FILLING_ROUNDS).cluster_centers_
-    for _ in range(_FILLING_ROUNDS):
-        labels = nearest(points, centres)[0]
-        centres = means_by(labels, points, len(centres))
-    return completed(points, labels)
+    centres = _moved(points, solved(start, n_centres, seed, _FEW_ROUNDS).cluster_centers_)
+    return completed(points, nearest(points, centres)[0])

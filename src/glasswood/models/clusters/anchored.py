@@ -51,6 +51,11 @@ class CentreModel(AnchoredModel):
     def title(self) -> str:
         return f"k-means: {self.size}"
 
+    @property
+    def holds_rows(self) -> bool:
+        """The centre of one row is that row."""
+        return any(profile.rows == 1 for profile in self.profiles)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class DensityModel(AnchoredModel):

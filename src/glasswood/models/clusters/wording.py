@@ -69,7 +69,7 @@ def coordinate_names(model: ClusterModel, measure: Measure) -> list[str]:
 
 def mean_text(column: Column, mean: float | None) -> str:
     if mean is None:
-        return "blank"
+        return "–"
     if column.is_unordered:
         return percent(mean)
     if column.kind == "ordered":

@@ -33,7 +33,7 @@ class _Frame:
 def cluster_map(model: ClusterModel, table: Table | None, colours: list[str]) -> dict[str, Any] | None:
     if not model.space.width:
         return None
-    centres = np.array([profile.centre for profile in model.profiles], float)
+    centres = np.nan_to_num(np.array([profile.centre for profile in model.profiles], float))
     if table is None:
         points, labels = centres[: model.n_clusters], np.arange(model.n_clusters)
     else:
@@ -50,7 +50,8 @@ def cluster_map(model: ClusterModel, table: Table | None, colours: list[str]) ->
     middles = frame.place(means_by(labels, flat, len(centres)))
     present = [at for at in np.unique(labels).tolist() if model.classes[at] != OUTLIER]
     if table is None:
-        sizes = np.array([model.profiles[at].rows for at in present])
+        sizes = np.array([profile.rows for profile in model.profiles]).clip(1)
+        present = [at for at in present if sizes[at] > 1]
         dots = [(*middles[at], 12 + 36 * (sizes[at] / sizes.max()) ** 0.5, colours[at]) for at in present]
         caption = "Each disc is a cluster, sized by its rows. Give the report data to see their spread."
     else:

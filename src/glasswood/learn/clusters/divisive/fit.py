@@ -95,6 +95,7 @@ def _clusters(
     attempts = int(
         np.clip(attempts, _FEWEST_ATTEMPTS, _MOST_ATTEMPTS if groups is None else _ATTEMPTS_TO_MIMIC)
     )
+    attempts = min(attempts, 3 * n_clusters**2)
     best = search.tightest(n_clusters, attempts // 8 + 1, attempts, watcher)
     draft = Draft.of(best.as_tree(search.ranks)[0], whole.ranks, room)
     polisher.polish(draft, polisher.everyone, _FINAL_PASSES)

@@ -129,7 +129,7 @@ class Search(Polisher):
 
 
 class GroupSearch(Search):
-    """The points are 0 or 1 for each of some given groups, so the tightest tree is the one that follows them."""
+    """The points are 0 or 1 for each of some given groups, so the tightest tree follows those."""
 
     def _regrown(self, rows: np.ndarray, n_leaves: int) -> Draft:
         """Random weights make the grower part the groups in another order."""
