@@ -12,7 +12,7 @@ import numpy as np
 from glasswood.data.formats.content import as_utf8, load
 from glasswood.data.origin import Origin, quoted
 from glasswood.data.schema import Column, Schema
-from glasswood.errors import ModelFileError
+from glasswood.errors import DataError, ModelFileError
 from glasswood.models.networks.bif_syntax import Blocks, Declared, Distribution
 from glasswood.models.networks.model import NO_TARGET, NetworkModel
 from glasswood.models.networks.network import MOST_CELLS, MOST_PARENTS
@@ -51,7 +51,10 @@ def network_file_text(path: str | os.PathLike[str]) -> str:
     content = load(path, origin)
     if len(content) > _LARGEST_FILE:
         raise ModelFileError(f"{path} is larger than 100 MB, the limit for a network. Check the path.")
-    return as_utf8(content, None, origin).decode()
+    try:
+        return as_utf8(content, None, origin).decode()
+    except DataError as error:
+        raise ModelFileError(f"{path} is not text, so it holds no network. Check the path.") from error
 
 
 def is_bif(text: str) -> bool:
