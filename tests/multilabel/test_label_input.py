@@ -59,6 +59,19 @@ def test_a_count_is_not_a_label():
         table_of(np.array([[1, 0], [0, 2], [0, 0], [0, 1]]))
 
 
+def test_measurements_and_names_are_not_labels():
+    with pytest.raises(DataError, match="continuous"):
+        table_of([0.5, 1.5, 2.5, 3.5])
+    with pytest.raises(DataError, match="No label occurs twice"):
+        training_table(np.zeros((30, 1)), [f"id{row}" for row in range(30)], task="multilabel")
+
+
+def test_new_data_may_use_another_separator_unless_a_label_holds_it():
+    schema = table_of(["a|b", "a", "b", "c, d"]).schema
+    assert encode(X[:2], schema, y=["a;b", "c, d"]).labels.toarray().tolist() == [[1, 1, 0], [0, 0, 1]]
+    assert encode(X[:1], schema, y=["c, d"]).labels.toarray().tolist() == [[0, 0, 1]]
+
+
 def test_unseen_labels_follow_the_known_ones():
     table = encode(X, table_of(BOOKS).schema, y=[["sports"], ["Art"], [], ["Art", "Politics"]])
     assert table.schema.target.classes == (*NAMES, "Art")

@@ -218,6 +218,18 @@ def test_a_scikit_learn_pipeline_reads_the_data_as_it_is(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_naive_bayes_reads_texts_inside_a_chain():
+    texts, labels = ["the red ball is here", "a new tax was passed"] * 9, [["sport"], ["law", "money"]] * 9
+    fitted = gw.ClassifierChain(gw.NaiveBayesClassifier()).fit(texts, labels)
+    assert fitted.predict(["red ball", "new tax"]) == labels[:2]
+
+
+def test_the_default_tree_finds_a_label_that_is_never_likelier_than_not():
+    rows = np.repeat([[0.0], [1.0]], 200, axis=0)
+    labels = [["rare"] if row >= 200 and row % 5 < 2 else [] for row in range(400)]
+    assert gw.BinaryRelevance().fit(rows, labels).predict([[0], [1]]) == [[], ["rare"]]
+
+
 def test_a_grid_search_reaches_the_member():
     search = GridSearchCV(
         gw.BinaryRelevance(stump()), {"estimator__max_depth": [1, 2]}, cv=gw.label_folds(Y, 2)

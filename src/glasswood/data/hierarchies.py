@@ -68,7 +68,9 @@ def _pairs_in_file(path: str | os.PathLike[str], origin: Origin) -> Sequence[Any
     if os.fspath(path).lower().endswith(".xml"):
         return read_label_list(path)[1]
     frame = read_source(path, ReadOptions(header_line=0)).frame
-    rows = frame.rows() if frame.width > 1 else [str(line).split() for (line,) in frame.drop_nulls().rows()]
+    rows: Sequence[Any] = (
+        frame.rows() if frame.width > 1 else [str(line).split() for (line,) in frame.drop_nulls().rows()]
+    )
     if not rows or any(len(row) != 2 for row in rows):
         raise origin.error("Each line of a hierarchy holds two names: a parent, then its child.")
     for heading, rest in ((frame.columns, rows), (rows[0], rows[1:])):

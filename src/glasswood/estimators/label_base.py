@@ -96,6 +96,8 @@ def _empty_like(y: Any, form: str) -> Any:
     """No rows of the user's own container, which remember its type."""
     if issparse(y):
         return type(y)((1, 1), dtype=y.dtype)
+    if isinstance(y, list | tuple) and form == "matrix":
+        y = np.array(y[:1])
     is_matrix = form in ("matrix", "columns")
     if is_instance(y, "pandas", "DataFrame") and is_matrix:
         return y.iloc[:0].copy()

@@ -46,7 +46,7 @@ def headline(subject: Subject) -> Iterator[Section]:
         {
             "target": visible(target.name),
             "answers": answers,
-            "learned_from": counted(model.training.n_rows, "row"),
+            "learned_from": model.training.n_rows and counted(model.training.n_rows, "row"),
             "tiles": tiles,
             "verdict": verdict,
             "cautions": cautions,

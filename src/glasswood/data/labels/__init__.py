@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from msgspec import structs
 
 from glasswood.data.adapters import cells_of, is_instance
 from glasswood.data.categories import matcher, text_of
+from glasswood.data.cells import Cells, Numbers, as_labels
 from glasswood.data.inputs import Inputs, inputs_of
 from glasswood.data.labels.given import GivenLabels, with_columns_at
 from glasswood.data.labels.indicators import from_indicators
@@ -22,13 +24,15 @@ from glasswood.errors import DataError
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+_LEAST_TO_JUDGE = 20
+
 
 def holds_label_sets(y: Any) -> bool:
     """Whether a target can only mean several labels to a row."""
     if isinstance(y, GivenLabels):
         return True
-    if len(shape := getattr(y, "shape", ())) == 2:
-        return shape[1] > 1
+    if len(getattr(y, "shape", ())) == 2:
+        return y.shape[1] > 1
     if is_instance(y, "polars", "Series"):
         return y.dtype.is_nested()
     if not isinstance(y, list | tuple) and getattr(y, "dtype", None) != np.dtype(object):
@@ -40,6 +44,10 @@ def given_labels(y: Any, origin: Origin, separator: Separator = None, name: str 
     """Read an indicator matrix or frame, a list of tags for each row, or a text for each row."""
     if isinstance(y, GivenLabels):
         return y
+    if isinstance(y, Mapping):
+        y = inputs_of(y)
+    elif hasattr(y, "__array__") and not hasattr(y, "shape"):
+        y = np.asarray(y)
     is_frame = is_instance(y, "polars", "DataFrame") or is_instance(y, "pandas", "DataFrame")
     if is_frame and y.shape[1] == 1 and not _is_binary(y.to_numpy().tolist()):
         y = y[y.columns[0]]
@@ -52,10 +60,20 @@ def given_labels(y: Any, origin: Origin, separator: Separator = None, name: str 
     name = y.name if isinstance(getattr(y, "name", None), str) and y.name else name
     cells = y.to_list() if is_instance(y, "polars", "Series") else list(y)
     if not any(isinstance(cell, TagList) for cell in cells):
-        return from_text(cells_of(cells, name), name, separator, origin)
+        return _from_single_cells(cells_of(cells, name), name, separator, origin)
     if _is_binary(cells):
         return from_indicators(inputs_of(np.array(cells, np.uint8)), origin)
     return from_lists([_as_list(cell) for cell in cells], name, origin)
+
+
+def _from_single_cells(cells: Cells, name: str, separator: Separator, origin: Origin) -> GivenLabels:
+    if not isinstance(cells, Numbers):
+        return from_text(cells, name, separator, origin)
+    numbers = as_labels(cells)
+    if any(number % 1 for number in numbers.values):
+        raise origin.error(f"Unknown label type: continuous. {quoted(name)} holds fractions, not labels.")
+    lists = [*([int(number)] for number in numbers.values), []]
+    return from_lists([lists[code] for code in numbers.codes.tolist()], name, origin)
 
 
 def _is_mask(y: Any) -> bool:
@@ -85,6 +103,11 @@ def learn_labels(
     matrix, rows = _counting(given, n_rows, weights, origin, training=True)
     if not matrix.nnz:
         raise origin.error(f"No row has a label in {quoted(given.name)}, so there is nothing to learn.")
+    if given.form == "text" and _LEAST_TO_JUDGE <= len(given.names) == matrix.nnz:
+        raise origin.error(
+            f"No label occurs twice in {quoted(given.name)}, so there is nothing to learn. "
+            "Check the target, or name the mark between its labels with --label-separator."
+        )
     links = links_in_names(given.names) if given.links is None else given.links
     target = Target(
         given.name, "multilabel", tuple(given.names), form=given.form, separator=given.separator, links=links
@@ -115,7 +138,7 @@ def follow_labels(
     counts = np.bincount(matrix.indices, minlength=len(places))
     if len(unseen := np.flatnonzero((places < 0) & (counts > 0))):
         places[unseen] = n_known + np.arange(len(unseen))
-        new = [given.names[place] for place in unseen]
+        new = [given.names[place] for place in unseen.tolist()]
         uses = counted(int(counts[unseen].sum()), "use")
         origin.note(f"Training never saw {quoted_list(new)} among the labels: {uses} will count as missed.")
         target = structs.replace(target, classes=(*target.classes, *new))

@@ -20,8 +20,9 @@ _LABELS_IN_THE_GRID = 16
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """An item for each pair of labels, the most telling first."""
+    """The arrays have an item for each pair of labels, the most telling first."""
 
+    n_rows: float
     first: np.ndarray
     second: np.ndarray
     together: np.ndarray
@@ -31,7 +32,6 @@ class Pairs:
     """Their correlation, from -1 to 1."""
     information: np.ndarray
     """Their mutual information, in nats."""
-    n_rows: float
 
     def exceed_chance(self, level: float) -> np.ndarray:
         """The G-test. Unlike chi-squared, it is not swayed by one meeting of two rare labels."""
@@ -56,7 +56,7 @@ def label_pairs(labels: csr_array, weights: np.ndarray) -> Pairs:
     phi = ((both - a * b) / np.sqrt(chance[0] * chance[3])).clip(-1, 1)
     order = np.argsort(-information.round(12), kind="stable")
     columns = (first, second, both, a * b, phi, information)
-    return Pairs(*(column[order] for column in columns), n_rows=effective_rows(weights))  # type: ignore[misc]
+    return Pairs(effective_rows(weights), *(column[order] for column in columns))
 
 
 def beyond_chance(pairs: Pairs) -> np.ndarray:

@@ -25,7 +25,7 @@ def evaluate_labels(
     model: Any, table: Table, prior: np.ndarray, method: str, *, n_jobs: int | None = None, **facts: Any
 ) -> Evaluation:
     answers = LabelAnswers.of(model, table, prior, n_jobs)
-    return _summarise(model.schema.target, table.schema.target, answers, method, **facts)
+    return summarise_labels(model.schema.target, table.schema.target, answers, method, **facts)
 
 
 def cross_validate_labels(
@@ -44,10 +44,12 @@ def cross_validate_labels(
         parts.append(
             LabelAnswers.of(fit(training), table.take(held_rows), prior_of(training), n_jobs, n_scored)
         )
-    return _summarise(table.schema.target, table.schema.target, LabelAnswers.joined(parts), method, **facts)
+    return summarise_labels(
+        table.schema.target, table.schema.target, LabelAnswers.joined(parts), method, **facts
+    )
 
 
-def _summarise(
+def summarise_labels(
     trained: Target,
     scored: Target,
     answers: LabelAnswers,

@@ -23,6 +23,10 @@ def features_of(table: Table) -> Any:
     """The table's rows of the user's data, followed by the earlier labels of a chain."""
     from sklearn.utils import _safe_indexing
 
+    if table.unread is None:
+        raise DataError(
+            "A scikit-learn classifier needs X apart from the labels. Call evaluate(X, y) on the estimator."
+        )
     X = table.unread if table.source_rows is None else _safe_indexing(table.unread, table.source_rows)
     names = [column.name for column in table.schema.columns]
     if not names:

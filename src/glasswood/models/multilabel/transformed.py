@@ -13,6 +13,7 @@ from glasswood.data.labels.forms import as_lists
 from glasswood.data.origin import counted, quoted, quoted_list
 from glasswood.data.schema import Label
 from glasswood.data.table import Table
+from glasswood.data.texts import text_list
 from glasswood.errors import OptionError
 from glasswood.models.model import Model, Size, decide
 from glasswood.models.multilabel.base import LabelModel
@@ -87,9 +88,12 @@ class TransformedModel(LabelModel):
         return replace(member.model, costs=np.array([[0, bound], [1 - bound, 0]]))
 
     def encode(self, data: Any) -> Table:
-        if self.schema.columns or isinstance(data, Table):
-            return super().encode(data)
-        return unread_table(data, self.schema)
+        columns = self.schema.columns
+        if not (columns or isinstance(data, Table)):
+            return unread_table(data, self.schema)
+        if len(columns) == 1 and columns[0].kind == "text" and (texts := text_list(data)) is not None:
+            data = {columns[0].name: texts}
+        return super().encode(data)
 
     def votes(
         self, table: Table, n_jobs: int | None = None

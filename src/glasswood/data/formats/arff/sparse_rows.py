@@ -59,14 +59,15 @@ def _entries(rows: Sequence[tuple[int, str]], width: int, origin: Origin) -> pl.
     )
     # A row with a position out of range is read again below, where it raises its error.
     slow = sorted({*(~is_plain).arg_true(), *plain.filter(pl.col("index") >= width)["row"].head(1)})
-    found = [(row, *cell) for row in slow for cell in _cells(*rows[row], width, origin)]
+    found = [(row, *cell) for row in slow for cell in _cells(rows[row], width, origin)]
     at_row, at_index, tokens = zip(*found, strict=True) if found else ((), (), ())
     entries = pl.concat([plain, pl.DataFrame([at_row, at_index, texts_of(tokens)], _ENTRY, orient="col")])
     cells = entries["row"].to_numpy().astype(np.int64) * width + entries["index"].to_numpy()
     return entries if (np.diff(cells) > 0).all() else entries.unique(["row", "index"], keep="last")
 
 
-def _cells(line: int, text: str, width: int, origin: Origin) -> list[tuple[int, str]]:
+def _cells(row: tuple[int, str], width: int, origin: Origin) -> list[tuple[int, str]]:
+    line, text = row
     if text.startswith("{"):
         return list(sparse_cells(text, width, line, origin))
     return list(enumerate(dense_cells(text, width, line, origin)))
