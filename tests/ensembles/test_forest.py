@@ -18,6 +18,7 @@ from glasswood.errors import OptionError
 from glasswood.learn.ensembles.bagging import bag, count_of_columns
 from glasswood.learn.options import Options
 from glasswood.learn.trees.grower.assemble import assemble
+from glasswood.learn.trees.grower.codes import with_codes
 from glasswood.learn.trees.grower.driver import grow
 from glasswood.learn.trees.grower.presort import presort
 from glasswood.learn.trees.grower.recipe import CRITERIA, GINI, LABEL_ENTROPY, SQUARED_ERROR, Recipe
@@ -72,7 +73,7 @@ def path(forest, node, keys):
 @given(seeds, st.sampled_from([("classification", 0), ("classification", 1), ("regression", 2)]), layouts)
 def test_a_drawn_column_gets_its_best_test(seed, case, layout):
     table = random_table(seed, case[0], layout)
-    data = presort(table, 1).for_drawn_columns()
+    data = with_codes(presort(table, 1))
     tree, _ = assemble(grow(data, Recipe(case[1], columns_drawn=2, max_depth=3)), data)
     ends = Walker(tree).arrivals(table).node
     reaches = tree.summed_upward(1 * (ends == np.arange(tree.n_nodes)[:, None])) > 0

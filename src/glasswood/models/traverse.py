@@ -19,6 +19,10 @@ _ROWS_IN_STEP = 64
 _MOST_HOPS = 8
 _HOP = np.dtype([("threshold", np.float64), ("column", np.uint32), ("below", np.uint32)], align=True)
 _CELLS_A_BLOCK = 1 << 19
+_BY_MASK = np.uint32(1 << 31)
+"""Marks the column of a hop whose threshold is 64 bits: the branch of each category, counted from UNSEEN."""
+_LAST_BIT = 63
+_BYTES_A_LINE = 64
 
 
 class Tests(NamedTuple):
@@ -66,6 +70,45 @@ def branch_of(tests: Tests, node: Int, key: float) -> int:
     return listed if tests.route_category[np.uint64(low)] == key else other
 
 
+@inlined
+def _hop_branch(hop: np.record, key: float) -> Int:
+    """Both answers are worked out and one is kept, which is quicker than guessing the kind of test."""
+    by_mask, bit = np.uint64(hop.column) >> np.uint64(31), np.int64(min(float(_LAST_BIT), max(0.0, key + 1)))
+    in_mask = np.float64(hop.threshold).view(np.uint64) >> np.uint64(bit)
+    return (in_mask & by_mask) | (np.uint64(key > hop.threshold) & ~by_mask)
+
+
+@inlined
+def _fetch(items: np.ndarray) -> float:
+    """Read an array into the cache in order, far sooner than at random. The result must be stored."""
+    total = 0.0
+    for place in range(0, len(items), _BYTES_A_LINE // items.itemsize):
+        total += items[np.uint64(place)]
+    return total
+
+
+@kernel
+def _make_hops(tests: Tests, first_child: np.ndarray, column: np.ndarray, hops: np.ndarray) -> bool:
+    """Returns whether any has a mask. A leaf, or a test that fits neither form, hops to itself."""
+    has_masks = False
+    for node in range(len(hops)):
+        hop, threshold = hops[node], tests.threshold[node]
+        is_known = threshold == threshold
+        hop.threshold, hop.below = threshold if is_known else np.inf, first_child[node] if is_known else node
+        hop.column = max(0, column[node])
+        if tests.n_routes[node]:
+            other, first = tests.other[node], tests.first_route[node]
+            fits, mask = 0 <= other <= 1, -np.int64(other)
+            for route in range(first, first + tests.n_routes[node]):
+                bit, branch = tests.route_category[route] + 1, tests.route_branch[route]
+                fits &= bit < _LAST_BIT and branch <= 1
+                mask ^= np.int64(branch != other) << min(bit, _LAST_BIT)
+            if fits:
+                hop.threshold, hop.below = np.int64(mask).view(np.float64), first_child[node]
+                hop.column, has_masks = hop.column | _BY_MASK, True
+    return has_masks
+
+
 @kernel
 def _walk(
     threshold: np.ndarray,
@@ -78,6 +121,8 @@ def _walk(
     first_child: np.ndarray,
     hops: np.ndarray,
     hops_a_round: int,
+    has_masks: bool,
+    n_ahead: int,
     keys: np.ndarray,
     rows: np.ndarray,
     nodes: np.ndarray,
@@ -86,13 +131,20 @@ def _walk(
     """Move each row from its node to where it ends, writing ~node at a BLEND; return how many met one.
 
     Rows go down in step, so the processor overlaps their loads and has no branch to guess. Each round takes a
-    few hops, which pass only thresholds, then one step of any kind, after which finished rows leave.
+    few hops, which pass only simple tests, then one step of any kind, after which finished rows leave.
+    When rows begin to start at another node, the `n_ahead` nodes from there on are fetched.
     """
     tests = Tests(threshold, blank, other, first_route, n_routes, route_category, route_branch)
     item_in, row_in, node_in = lanes[0], lanes[1], lanes[2]
     n_blends = n_started = n_walking = 0
+    root = -1
     while n_walking or n_started < len(rows):
         while n_walking < len(item_in) and n_started < len(rows):
+            if n_ahead and nodes[n_started] != root:
+                root = nodes[n_started]
+                lanes[3, 0] = _fetch(hops[root : root + n_ahead].view(np.uint64)) > _fetch(
+                    first_child[root : root + n_ahead]
+                )
             item_in[n_walking], row_in[n_walking], node_in[n_walking] = (
                 n_started,
                 rows[n_started],
@@ -100,7 +152,12 @@ def _walk(
             )
             n_walking, n_started = n_walking + 1, n_started + 1
         for _ in range(hops_a_round):
-            for lane in range(n_walking):
+            for lane in range(n_walking if has_masks else 0):
+                node = node_in[lane]
+                hop = hops[node]
+                key = keys[row_in[lane], hop.column & ~_BY_MASK]
+                node_in[lane] = hop.below + _hop_branch(hop, key) if key == key else node
+            for lane in range(0 if has_masks else n_walking):
                 node = node_in[lane]
                 hop = hops[node]
                 key = keys[row_in[lane], hop.column]
@@ -110,7 +167,10 @@ def _walk(
             item, row, node = item_in[lane], row_in[lane], node_in[lane]
             nodes[item] = node
             if first_child[node]:
-                branch = branch_of(tests, node, keys[row, hops[node].column])
+                hop = hops[node]
+                key = keys[row, hop.column & ~_BY_MASK]
+                can_hop = key == key and hop.below != node
+                branch = np.int64(_hop_branch(hop, key)) if can_hop else branch_of(tests, node, key)
                 if branch >= 0:
                     item_in[n_left], row_in[n_left], node_in[n_left] = item, row, first_child[node] + branch
                     n_left += np.uint64(1)
@@ -125,17 +185,13 @@ class Stepper:
     """Moves rows down the nodes of one tree, or of many."""
 
     def __init__(
-        self, tests: Tests, first_child: np.ndarray, column: np.ndarray, used: list[int], hops_a_round: float
+        self, tests: Tests, first_child: np.ndarray, column: np.ndarray, used: list[int], depth: float
     ) -> None:
-        """`first_child` is 0 for a leaf. A round should pass the thresholds between two other tests."""
+        """`first_child` is 0 for a leaf. `depth` is that of a typical row, counting only hops."""
         self._tests, self._first_child, self._used = tests, first_child, used
-        self._hops_a_round = int(min(_MOST_HOPS, round(hops_a_round)))
-        # A node without a threshold hops to itself.
-        hops = ~np.isnan(tests.threshold)
+        self._hops_a_round = int(min(_MOST_HOPS, round(depth)))
         self._hops = np.empty(len(column), _HOP)
-        self._hops["threshold"] = np.where(hops, tests.threshold, np.inf)
-        self._hops["below"] = np.where(hops, first_child, np.arange(len(column), dtype=np.int32))
-        self._hops["column"] = np.maximum(column, 0)
+        self._has_masks = _make_hops(tests, first_child, column, self._hops)
 
     @cached_property
     def hops_among_used(self) -> np.ndarray:
@@ -144,7 +200,7 @@ class Stepper:
             return self._hops
         hops, places = self._hops.copy(), np.zeros(self._used[-1] + 1, np.uint32)
         places[self._used] = np.arange(len(self._used))
-        hops["column"] = places[hops["column"]]
+        hops["column"] = places[hops["column"] & ~_BY_MASK] | (hops["column"] & _BY_MASK)
         return hops
 
     def block(self, table: Table, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
@@ -153,12 +209,17 @@ class Stepper:
             return table.keys[start:stop], self._hops
         return table.block(self._used, start, stop), self.hops_among_used
 
-    def walk(self, keys: np.ndarray, hops: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> int:
+    def walk(
+        self, keys: np.ndarray, hops: np.ndarray, rows: np.ndarray, nodes: np.ndarray, n_ahead: int = 0
+    ) -> int:
         """Replace each of `nodes` with the one where its row ends, and return how many met a BLEND."""
         # Numba would compile writable and read-only keys apart.
         keys.flags.writeable = False
-        lanes = np.empty((3, _ROWS_IN_STEP), np.uint64)
-        return _walk(*self._tests, self._first_child, hops, self._hops_a_round, keys, rows, nodes, lanes)
+        lanes = np.empty((4, _ROWS_IN_STEP), np.uint64)
+        return _walk(
+            *self._tests, self._first_child, hops, self._hops_a_round, self._has_masks, n_ahead, keys, rows,
+            nodes, lanes,
+        )  # fmt: skip
 
 
 class Walker:
@@ -166,14 +227,14 @@ class Walker:
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        is_inner, hops = tree.n_children > 0, ~np.isnan(tree.threshold)
-        on_thresholds, on_categories = tree.weight[hops].sum(), tree.weight[is_inner & ~hops].sum()
+        is_inner, hops = tree.n_children > 0, ~np.isnan(tree.threshold) | (tree.other >= 0)
+        on_hops, on_steps = tree.weight[hops].sum(), tree.weight[is_inner & ~hops].sum()
         self._stepper = Stepper(
             Tests.of(tree),
             np.where(is_inner, tree.first_child, 0).astype(np.int32),
             tree.column,
             tree.used_columns,
-            on_thresholds / (on_categories + tree.weight[0] or 1),
+            on_hops / (on_steps + tree.weight[0] or 1),
         )
 
     def arrivals(self, table: Table, n_jobs: int | None = 1) -> Arrivals:

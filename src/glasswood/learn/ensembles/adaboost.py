@@ -9,12 +9,13 @@ import numpy as np
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
 from glasswood.learn.ensembles.bagging import count_of_trees
-from glasswood.learn.ensembles.packing import Answers, Member, as_forest, as_member
+from glasswood.learn.ensembles.leaves import single_outputs
+from glasswood.learn.ensembles.packing import Member, Packer
 from glasswood.learn.options import Options, Watcher
 from glasswood.learn.trees.cart import criterion_of
 from glasswood.learn.trees.common import limited, training_record
 from glasswood.learn.trees.costs import cost_matrix
-from glasswood.learn.trees.grower.assemble import class_shares
+from glasswood.learn.trees.grower.assemble import breadth_first, class_shares
 from glasswood.learn.trees.grower.driver import grow_on
 from glasswood.learn.trees.grower.presort import Presorted, presort
 from glasswood.learn.trees.grower.recipe import UNLIMITED, Recipe
@@ -50,12 +51,12 @@ def fit(table: Table, options: Options, watcher: Watcher) -> AdaBoostModel:
     data = presort(table, options.n_jobs)
     worker, truth, given = Worker(data, recipe), table.targets, data.rows.weight
     n_classes, total = np.count_nonzero(np.bincount(truth)), given.sum()
-    shares, ballots = given / total, Answers.of(table)
+    shares, packer = given / total, Packer(data)
     tally = None if watcher.steps is None else np.zeros((len(truth), len(target.classes)))
     members: list[Member] = []
     errors, weights, notes = [], [], []
     for turn in range(n_rounds):
-        member, votes = _grow(worker, data, shares * total, options.max_leaves, ballots)
+        member, votes = _grow(worker, packer, data, shares * total, options.max_leaves)
         missed = votes != truth
         error = min(1.0, float(shares @ missed))
         is_chance = error >= 1 - 1 / n_classes - _LEAST_ERROR
@@ -74,16 +75,15 @@ def fit(table: Table, options: Options, watcher: Watcher) -> AdaBoostModel:
         weights.append(weight)
         if tally is not None and watcher.steps is not None:
             tally[np.arange(len(truth)), votes] += weight
+            tested = [column for column in dict.fromkeys(member.nodes.column.tolist()) if column >= 0]
             wrong = float(given @ (decide(tally, None) != truth) / total)
-            watcher.steps.append(
-                Round(error, weight, wrong, [*dict.fromkeys(member.tests["column"].tolist())])
-            )
+            watcher.steps.append(Round(error, weight, wrong, tested))
         if is_chance or not missed.any():
             break
         shares *= 1 + missed * math.expm1(weight)
         shares = np.maximum(shares / shares.sum(), _LEAST_SHARE)
         watcher.progress((turn + 1) / n_rounds)
-    forest = as_forest(members, np.array(weights), data)
+    forest = packer.forest(members, np.array(weights))
     training = training_record("adaboost", table, options, forest.used_columns, notes=tuple(notes))
     return AdaBoostModel(
         schema=table.schema, training=training, costs=costs, forest=forest, errors=np.array(errors)
@@ -98,7 +98,7 @@ def _learning_rate(options: Options) -> float:
 
 
 def _grow(
-    worker: Worker, data: Presorted, weights: np.ndarray, max_leaves: int | None, ballots: Answers
+    worker: Worker, packer: Packer, data: Presorted, weights: np.ndarray, max_leaves: int | None
 ) -> tuple[Member, np.ndarray]:
     """One round's tree, and its vote for each row."""
     # A stump leaves the sorted entries as they are.
@@ -106,11 +106,11 @@ def _grow(
     rows = Rows(entries, data.rows.row.copy(), weights)
     output = grow_on(worker, replace(data, rows=rows), max_leaves)
     nodes = output.nodes
-    leaves = np.flatnonzero(nodes["n_children"] == 0)
-    leaves = leaves[np.argsort(nodes["start"][leaves])]
-    choice = decide(class_shares(output.stats, nodes["parent"])[leaves], None)
-    votes = np.empty(len(weights), np.uint32)
-    votes[rows.row] = np.repeat(choice, (nodes["stop"] - nodes["start"])[leaves])
+    order = breadth_first(nodes)
+    leaves = order[nodes["n_children"][order] == 0]
+    choices = decide(class_shares(output.stats, nodes["parent"])[leaves], None)
+    by_start, leaf_of_row = np.argsort(nodes["start"][leaves]), np.empty(len(weights), np.intp)
+    leaf_of_row[rows.row] = np.repeat(by_start, (nodes["stop"] - nodes["start"])[leaves[by_start]])
     # Leaves are weighed by the rows as they were given, since explanations start from a typical one.
-    as_given = rows._replace(weight=data.rows.weight[rows.row])
-    return as_member(output, as_given, ballots._replace(output=votes)), votes
+    ballots = single_outputs(np.bincount(leaf_of_row, data.rows.weight), choices, np.ones(len(leaves)))
+    return packer.member(output, order, ballots), choices[leaf_of_row]

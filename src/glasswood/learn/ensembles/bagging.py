@@ -12,11 +12,15 @@ import numpy as np
 
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
-from glasswood.learn.ensembles.packing import Answers, Member, as_forest, as_member
+from glasswood.jit import kernel
+from glasswood.learn.ensembles.leaves import leaves_of
+from glasswood.learn.ensembles.packing import Member, Packer
 from glasswood.learn.options import Options
 from glasswood.learn.trees.common import limited
+from glasswood.learn.trees.grower.assemble import breadth_first
+from glasswood.learn.trees.grower.codes import with_codes
 from glasswood.learn.trees.grower.driver import grow_on
-from glasswood.learn.trees.grower.presort import presort
+from glasswood.learn.trees.grower.presort import MOST_COUNTED_VALUES, Presorted, presort
 from glasswood.learn.trees.grower.recipe import Recipe
 from glasswood.learn.trees.grower.worker import Worker
 from glasswood.models.ensembles.forest import Forest
@@ -24,6 +28,7 @@ from glasswood.threads import map_in_threads, thread_count
 
 DEFAULT_TREES = 100
 MAX_TREES = 100_000
+_SUMS_A_COLUMN = 510
 _COLUMNS_BY_NAME: dict[str, Callable[[int], float]] = {
     "sqrt": math.sqrt,
     "log2": math.log2,
@@ -96,24 +101,52 @@ def bag(
         max_features if options.max_features is None else options.max_features, n_columns
     )
     recipe = limited(recipe, options)._replace(columns_drawn=n_drawn)
-    data, answers = presort(table, options.n_jobs), Answers.of(table)
     if n_drawn < n_columns:
-        data = data.for_drawn_columns()
+        # Summing by bin costs a step for each class, where sorting would not.
+        most_counted = max(MOST_COUNTED_VALUES, _SUMS_A_COLUMN // max(2, len(table.schema.target.classes)))
+        data = with_codes(presort(table, options.n_jobs, most_counted))
+    else:
+        data = presort(table, options.n_jobs)
     left_out = np.empty((n_trees, -(-n_rows // 8)), np.uint8)
-    own, finished = threading.local(), itertools.count(1)
+    packer, own, finished = Packer(data), threading.local(), itertools.count(1)
 
     def grow_one(tree: int) -> Member:
         if not hasattr(own, "worker"):
             own.worker = Worker(data, recipe)
         random = np.random.default_rng([options.random_state, tree])
-        counts = np.bincount(random.integers(n_rows, size=n_rows), minlength=n_rows)
-        left_out[tree], rows = np.packbits(counts == 0), np.flatnonzero(counts > 0)
-        sample = data.sample(rows, data.rows.weight[rows] * counts[rows])
+        sample = _bootstrap(data, random.integers(n_rows, size=n_rows, dtype=np.uint32), left_out[tree])
         own.worker.seed(random.integers(2**63))
-        member = as_member(grow_on(own.worker, sample, options.max_leaves), sample.rows, answers)
+        output = grow_on(own.worker, sample, options.max_leaves)
+        order = breadth_first(output.nodes)
+        member = packer.member(output, order, leaves_of(output, order, sample))
         progress(next(finished) / n_trees)
         return member
 
     threads = min(n_trees, thread_count(options.n_jobs, 8 * n_trees * n_rows * n_drawn))
     members = map_in_threads(grow_one, range(n_trees), threads)
-    return Bagged(as_forest(members, np.ones(n_trees), data), table, n_drawn, left_out)
+    return Bagged(packer.forest(members, np.ones(n_trees)), table, n_drawn, left_out)
+
+
+def _bootstrap(data: Presorted, draws: np.ndarray, left_out: np.ndarray) -> Presorted:
+    """A row that was drawn several times comes once, with its weight multiplied."""
+    counts, rows, weights = (
+        np.zeros(len(draws), np.uint8),
+        np.empty(len(draws), np.uint32),
+        np.empty(len(draws)),
+    )
+    n_drawn = _count_draws(draws, data.rows.weight, counts, rows, weights)
+    left_out[:] = np.packbits(counts == 0)
+    return data.sample(rows[:n_drawn], weights[:n_drawn])
+
+
+@kernel
+def _count_draws(
+    draws: np.ndarray, given: np.ndarray, counts: np.ndarray, rows: np.ndarray, weights: np.ndarray
+) -> int:
+    for item in range(len(draws)):
+        counts[draws[item]] += 1
+    n_drawn = np.uint64(0)
+    for row in range(len(counts)):
+        rows[n_drawn], weights[n_drawn] = row, given[row] * counts[row]
+        n_drawn += np.uint64(counts[row] > 0)
+    return int(n_drawn)

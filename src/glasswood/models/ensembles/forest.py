@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +17,8 @@ from glasswood.threads import map_in_threads, thread_count
 
 _CELLS_A_BLOCK = 1 << 22
 _WALKS_A_BLOCK = 1 << 20
-_USUAL_DEPTH = 16
+_CELLS_IN_CACHE = 1 << 15
+_NODES_FETCHED_A_WALK = 16
 
 Voters = Callable[[slice], np.ndarray]
 """For a run of rows, which trees answer for each: trees by rows, boolean."""
@@ -81,13 +83,11 @@ class Forest:
         return (2 * np.cumsum(is_inner, dtype=np.int32) + earlier_trees - 1) * is_inner
 
     @cached_property
-    def leaf_number(self) -> np.ndarray:
-        return np.cumsum(self.column < 0, dtype=np.int32) - np.int32(1)
-
-    @cached_property
     def first_output(self) -> np.ndarray:
-        """Of each leaf, and the end of the last."""
-        return np.concatenate(([0], np.cumsum(self.leaves.n_outputs, dtype=np.int64)))
+        """Of each node, and the end of the last."""
+        counts = np.zeros(len(self.column) + 1, np.uint32 if len(self.leaves.output) < 2**32 else np.uint64)
+        counts[1:][self.column < 0] = self.leaves.n_outputs
+        return np.cumsum(counts, out=counts)
 
     @cached_property
     def _stepper(self) -> Stepper:
@@ -100,18 +100,21 @@ class Forest:
             self.route_category,
             np.zeros(len(self.route_category), np.int8),
         )
-        n_tests, on_categories = len(self.column) - self.n_leaves, np.count_nonzero(self.n_routes)
-        hops_a_round = (n_tests - on_categories) / (on_categories + n_tests / _USUAL_DEPTH + self.n_trees)
-        return Stepper(tests, self.first_child, self.column, self.used_columns, hops_a_round)
+        return Stepper(
+            tests, self.first_child, self.column, self.used_columns, math.log2(self.n_leaves / self.n_trees)
+        )
 
     @property
     def rows_a_block(self) -> int:
         widest = max(len(self.used_columns), self.width, 1)
-        return min(_CELLS_A_BLOCK // widest, _WALKS_A_BLOCK // max(self.n_trees, 16)) + 1
+        # A block's keys should stay in the cache, but fetching a large tree must be worth its while.
+        worthwhile = max(256, _CELLS_IN_CACHE // widest, len(self.column) // self.n_trees // 4)
+        return min(worthwhile, _CELLS_A_BLOCK // widest, _WALKS_A_BLOCK // self.n_trees) + 1
 
     def ends(self, table: Table, block: slice, rows: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """Move `nodes` down to the leaves, for `rows` counted from the start of the block."""
-        self._stepper.walk(*self._stepper.block(table, block.start, block.stop), rows, nodes)
+        n_ahead = len(self.column) // self.n_trees * (len(rows) * _NODES_FETCHED_A_WALK > len(self.column))
+        self._stepper.walk(*self._stepper.block(table, block.start, block.stop), rows, nodes, n_ahead)
         return nodes
 
     def values(self, table: Table, n_jobs: int | None = None, voters: Voters | None = None) -> np.ndarray:
@@ -119,7 +122,7 @@ class Forest:
         values, step = np.zeros((table.n_rows, self.width)), self.rows_a_block
         threads = thread_count(n_jobs, 16 * table.n_rows * self.n_trees)
         step = min(step, -(-table.n_rows // threads) or 1)
-        shared = self.leaf_number, self.first_output, self.leaves.output, self.leaves.value
+        shared = self.first_output, self.leaves.output, self.leaves.value
 
         def answer(start: int) -> None:
             block = slice(start, start + step)
@@ -156,7 +159,6 @@ def _average(
     nodes: np.ndarray,
     stops: np.ndarray,
     tree_weight: np.ndarray,
-    leaf_number: np.ndarray,
     first_output: np.ndarray,
     output: np.ndarray,
     value: np.ndarray,
@@ -166,9 +168,9 @@ def _average(
     start = np.uint64(0)
     for tree in range(len(stops)):
         for walk in range(start, np.uint64(stops[tree])):
-            row, leaf = np.uint64(rows[walk]), np.uint32(leaf_number[np.uint64(nodes[walk])])
+            row, node = np.uint64(rows[walk]), np.uint64(nodes[walk])
             total_weight[row] += tree_weight[tree]
-            for item in range(np.uint64(first_output[leaf]), np.uint64(first_output[leaf + np.uint32(1)])):
+            for item in range(first_output[node], first_output[node + np.uint64(1)]):
                 values[row, np.uint32(output[item])] += tree_weight[tree] * value[item]
         start = np.uint64(stops[tree])
     for place in range(len(values)):

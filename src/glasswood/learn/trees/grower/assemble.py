@@ -102,16 +102,28 @@ def unordered_tree(output: Output, data: Presorted, place: Placement | None = No
     )
 
 
-def breadth_first(parent: np.ndarray, branch: np.ndarray, n_children: np.ndarray) -> np.ndarray:
+def breadth_first(nodes: np.ndarray) -> np.ndarray:
     """The nodes of a tree in breadth-first order, where the root is node 0."""
-    first_child = 1 + np.cumsum(n_children, dtype=np.int64) - n_children
-    node_at = np.zeros(len(parent), np.int64)
-    node_at[first_child[parent[1:]] + branch[1:]] = np.arange(1, len(parent))
-    return node_at[in_breadth_first_order(first_child, n_children, node_at)]
+    first_child, n_children, node_at = np.zeros((3, len(nodes)), np.int64)
+    _place_children(nodes, first_child, n_children, node_at)
+    return node_at.take(in_breadth_first_order(first_child, n_children, node_at))
+
+
+@kernel
+def _place_children(
+    nodes: np.ndarray, first_child: np.ndarray, n_children: np.ndarray, node_at: np.ndarray
+) -> None:
+    n_places = 1
+    for index in range(len(nodes)):
+        node = nodes[index]
+        first_child[index], n_children[index] = n_places, node.n_children
+        n_places += node.n_children
+        if index:
+            node_at[first_child[node.parent] + node.branch] = index
 
 
 def assemble(output: Output, data: Presorted, place: Placement | None = None) -> tuple[Tree, np.ndarray]:
     """The tree, and the place in the output of each of its nodes."""
     nodes = output.nodes
-    order = breadth_first(nodes["parent"], nodes["branch"], nodes["n_children"])
+    order = breadth_first(nodes)
     return unordered_tree(output, data, place).gather(order, nodes["n_children"][order] == 0), order

@@ -42,7 +42,7 @@ def merit_of(recipe: Recipe, node: Node, gain: float, n_tests: float, unordered:
     return gain - recipe.chance * unit * luck * math.sqrt(freedom)
 
 
-@subroutine
+@inlined
 def choose(candidates: np.ndarray, columns: np.ndarray, recipe: Recipe, node: Node, option: int) -> int:
     """The place of the winner or the `option`th runner-up, or -1. The first column wins ties."""
     if recipe.quinlan:

@@ -11,9 +11,9 @@ MOST_COMPARED = 40
 
 
 @inlined
-def entries_from_codes(row: np.ndarray, codes: np.ndarray, entries: np.ndarray) -> None:
+def entries_from_codes(row: np.ndarray, codes: np.ndarray, first: Int, entries: np.ndarray) -> None:
     for position in range(len(row)):
-        entries[position] = (np.uint64(codes[row[position]]) << RANK_SHIFT) | np.uint64(position)
+        entries[position] = ((np.uint64(first) + codes[row[position]]) << RANK_SHIFT) | np.uint64(position)
 
 
 @inlined

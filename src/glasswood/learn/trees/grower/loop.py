@@ -5,6 +5,7 @@ import numpy as np
 from glasswood.jit import inlined, kernel
 from glasswood.learn.trees.grower.best_first import NO_BUDGET, bring_forward, make_wait
 from glasswood.learn.trees.grower.choose import choose, with_min_side
+from glasswood.learn.trees.grower.divide_codes import divide_by_codes
 from glasswood.learn.trees.grower.label_scan import describe_labels
 from glasswood.learn.trees.grower.partition import copy_to_free_space, divide, queue_children
 from glasswood.learn.trees.grower.picked_search import search_picked
@@ -12,7 +13,6 @@ from glasswood.learn.trees.grower.recipe import Recipe
 from glasswood.learn.trees.grower.routing import (
     UNDECIDED,
     route_bins,
-    route_codes,
     route_counted_rows,
     route_sorted,
 )
@@ -122,11 +122,8 @@ def grow_nodes(
             max(0.0, winner.gain),
             winner.gain - winner.merit if recipe.chance else 0.0,
         )
-        _route(record, winner, rows, item, layout, recipe, scratch, picks, output.routes[n_routes:])
+        _divide(record, winner, rows, item, layout, recipe, scratch, picks, output.routes[n_routes:])
         n_routes += record.n_routes
-        # Children that are sure to be leaves never read their entries.
-        goes_on = item.depth + 1 < recipe.max_depth and len(row) > 2
-        divide(rows, item, record.n_children + recipe.quinlan, goes_on, moves)
         if record.blank == UNDECIDED:
             record.blank = moves.branch_weight[1] > moves.branch_weight[0]
         queue_children(item, node_id, np.int64(record.n_children), moves, pending[n_pending:])
@@ -137,7 +134,7 @@ def grow_nodes(
 
 
 @inlined
-def _route(
+def _divide(
     record: np.record,
     winner: np.record,
     rows: Rows,
@@ -148,18 +145,27 @@ def _route(
     picks: Picks | Absent,
     routes: np.ndarray,
 ) -> None:
-    column, row = layout.columns[winner.column], rows.row[item.start : item.stop]
-    if column.slot < 0:
+    """Give the record its test, and reorder the node's rows by their branch."""
+    column, moves, has_codes = layout.columns[winner.column], scratch.moves, False
+    row, weight = rows.row[item.start : item.stop], rows.weight[item.start : item.stop]
+    if len(picks) > 0:
+        has_codes = len(picks.wide) > 0
+    if column.unordered or (column.slot < 0 and not has_codes):
         route_bins(record, winner, layout, recipe, scratch.bins, routes)
-    if len(picks) > 0:  # noqa: SIM102 (Numba settles this test alone)
-        if len(picks.codes):
-            route_codes(record, winner, column, row, picks.codes[winner.column], scratch)
-            return
+    if len(picks) > 0:
+        if column.is_narrow:
+            divide_by_codes(record, winner, column, row, weight, picks.narrow[winner.column], scratch)
+        elif has_codes:
+            divide_by_codes(record, winner, column, row, weight, picks.wide[winner.column], scratch)
+    if has_codes:
+        return
     if column.slot < 0:
-        route_counted_rows(row, winner.column, layout, scratch.bins, scratch.moves.branch)
+        route_counted_rows(row, winner.column, layout, scratch.bins, moves.branch)
     else:
-        entries = rows.entries[column.slot, item.start : item.stop]
-        route_sorted(record, winner, entries, recipe, scratch.moves.branch)
+        route_sorted(record, winner, rows.entries[column.slot, item.start : item.stop], recipe, moves.branch)
+    # Children that are sure to be leaves never read their entries.
+    goes_on = item.depth + 1 < recipe.max_depth and len(row) > 2
+    divide(rows, item, record.n_children + recipe.quinlan, goes_on, moves)
 
 
 @inlined

@@ -9,7 +9,7 @@ _SECOND = np.uint64(31)
 _NEW_POSITION = np.uint64((1 << 31) - 1)
 
 
-@subroutine
+@inlined
 def divide(rows: Rows, item: np.record, n_parts: Int, with_entries: bool, moves: Moves) -> None:
     """Reorder the run by `moves.branch`, and leave each part's end and weight in `moves`."""
     start, stop = item.start, item.stop
@@ -43,7 +43,15 @@ def _divide_rows_in_two(row: np.ndarray, weight: np.ndarray, moves: Moves) -> No
         second_weight += own_weight * np.int64(second)
         n_first += second ^ np.uint64(1)
         n_second += second
-    for position in range(n_second):
+    close_two_parts(row, weight, n_first, first_weight, second_weight, moves)
+
+
+@inlined
+def close_two_parts(
+    row: np.ndarray, weight: np.ndarray, n_first: Int, first_weight: float, second_weight: float, moves: Moves
+) -> None:
+    """Bring the spilled rows back, after those of the first part."""
+    for position in range(np.uint64(len(row)) - n_first):
         row[n_first + position], weight[n_first + position] = (
             moves.spill[position],
             moves.spilled_weight[position],
@@ -101,12 +109,12 @@ def _divide_entries(entries: np.ndarray, n_parts: Int, moves: Moves) -> None:
         entries[item] = moves.spill[item]
 
 
-@subroutine
+@inlined
 def queue_children(item: np.record, node_id: int, n_children: Int, moves: Moves, stack: np.ndarray) -> None:
     """Stack the parts of a divided run, the first on top. Rows past the last part are shared among them."""
     # `item` may lie where its children are about to go.
     start, stop, depth, free = item.start, item.stop, item.depth + 1, item.free
-    aside, ends, weights = item.aside, moves.branch_stop, moves.branch_weight
+    aside, constants, ends, weights = item.aside, item.constants, moves.branch_stop, moves.branch_weight
     known_weight = 0.0
     for branch in range(n_children):
         known_weight += weights[branch]
@@ -114,7 +122,7 @@ def queue_children(item: np.record, node_id: int, n_children: Int, moves: Moves,
         child = stack[n_children - 1 - branch]
         child.parent, child.branch, child.depth, child.option, child.free = node_id, branch, depth, 0, free
         child.start, child.stop = start + (ends[branch - 1] if branch else 0), start + ends[branch]
-        child.share, child.aside = weights[branch] / known_weight, aside
+        child.share, child.aside, child.constants = weights[branch] / known_weight, aside, constants
         child.shared_start, child.shared_stop = start + ends[n_children - 1] if child.share else stop, stop
 
 

@@ -18,7 +18,8 @@ from glasswood.learn.trees.grower.label_columns import (
     search_groups,
     search_thresholds,
 )
-from glasswood.learn.trees.grower.recipe import Recipe
+from glasswood.learn.trees.grower.narrow_columns import has_quick_search, search_narrow
+from glasswood.learn.trees.grower.recipe import GINI, Recipe
 from glasswood.learn.trees.grower.sorted_columns import search_sorted
 from glasswood.learn.trees.grower.state import (
     BLANK_RANK,
@@ -32,6 +33,7 @@ from glasswood.learn.trees.grower.state import (
     Rows,
     Scratch,
 )
+from glasswood.learn.trees.grower.targets import fill_pulls
 
 
 @inlined
@@ -47,9 +49,10 @@ def search_picked(
 ) -> int:
     """Fill `scratch.candidates`, and return how many there are. Draws go on until some column has a test."""
     row, weight = rows.row[item.start : item.stop], rows.weight[item.start : item.stop]
-    has_codes, draws = len(picks.codes) > 0, recipe.columns_drawn < len(layout.columns)
+    has_codes, draws = len(picks.wide) > 0, recipe.columns_drawn < len(layout.columns)
     n_offered = len(layout.columns) if has_codes else count_cells(row, layout, picks)
     bar = recipe.min_gain * node.weight - node.tolerance
+    lacks_pulls = node.criterion == GINI and node.width == 2
     n_candidates = n_present = n_tried = 0
     while n_tried < n_offered and not n_candidates:
         n_more = min(n_offered - n_tried, 1 if has_codes and n_tried else recipe.columns_drawn)
@@ -63,11 +66,14 @@ def search_picked(
             candidate, column = scratch.candidates[n_candidates], layout.columns[picked[place]]
             candidate.column, candidate.low, candidate.high = picked[place], 0, 0
             candidate.first_present = candidate.stop_present = n_present
+            bit = np.uint64(picked[place] < 64) << np.uint64(picked[place] & 63)
+            if item.constants & bit:
+                continue
+            is_quick = len(labels) == 0 and has_quick_search(column, node)
             if has_codes:
                 entries = picks.cells[: len(row)]
-                entries_from_codes(row, picks.codes[picked[place]], entries)
-                if column.slot >= 0:
-                    _sort_ranks(entries, column.n_values, picks)
+                if not is_quick:
+                    _make_entries(candidate.column, column, row, picks, entries)
             elif column.slot >= 0:
                 entries = rows.entries[column.slot, item.start : item.stop]
             else:
@@ -75,7 +81,13 @@ def search_picked(
                 first_cell += len(entries)
             if len(labels) > 0:
                 found = _search_labels(candidate, entries, row, layout, node, scratch, picks, labels, bar)
+            elif is_quick:
+                found = search_narrow(candidate, column, row, weight, node, scratch, picks, bar)
+                item.constants |= bit * np.uint64(candidate.is_constant)
             else:
+                if lacks_pulls and column.slot >= 0:
+                    fill_pulls(weight, node.weight, scratch.targets, scratch.sums)
+                    lacks_pulls = False
                 found = _search_targets(candidate, entries, row, weight, layout, recipe, node, scratch, bar)
             if found:
                 n_candidates, n_present = n_candidates + 1, candidate.stop_present
@@ -99,12 +111,18 @@ def _draw(columns: np.ndarray, n_drawn: int, random: np.ndarray) -> None:
 
 
 @inlined
-def _sort_ranks(entries: np.ndarray, blank_code: int, picks: Picks) -> None:
-    sort_entries(entries, picks.spare, picks.digits)
-    for item in range(len(entries) - 1, -1, -1):
-        if entries[np.uint64(item)] >> RANK_SHIFT != np.uint64(blank_code):
-            break
-        entries[np.uint64(item)] |= BLANK_RANK << RANK_SHIFT
+def _make_entries(index: int, column: np.record, row: np.ndarray, picks: Picks, entries: np.ndarray) -> None:
+    """In order for a sorted column, and otherwise by position."""
+    if column.is_narrow:
+        entries_from_codes(row, picks.narrow[index], column.first_bin, entries)
+    else:
+        entries_from_codes(row, picks.wide[index], column.first_bin if column.slot < 0 else 0, entries)
+    if column.slot >= 0:
+        sort_entries(entries, picks.spare, picks.digits)
+        for place in range(len(entries) - 1, -1, -1):
+            if entries[np.uint64(place)] >> RANK_SHIFT != np.uint64(column.blank_code):
+                break
+            entries[np.uint64(place)] |= BLANK_RANK << RANK_SHIFT
 
 
 @inlined

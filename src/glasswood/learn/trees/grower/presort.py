@@ -14,7 +14,6 @@ from glasswood.learn.trees.grower.sorting import sort_column
 from glasswood.learn.trees.grower.state import (
     COLUMN,
     POSITION,
-    RANK_SHIFT,
     Layout,
     Rows,
 )
@@ -24,10 +23,9 @@ from glasswood.threads import map_in_threads, thread_count
 MAX_ROWS = 2**31 - 1
 MAX_CLASSES = 2**16 - 1
 MAX_TARGET = 1e100
-_MOST_COUNTED_VALUES = 40
+MOST_COUNTED_VALUES = 40
 _ROWS_FOR_EACH_COUNTED_VALUE = 24
 _LISTED_SHARE_OF_FULL_ROWS = 0.7
-_SPARSE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -36,30 +34,21 @@ class Presorted:
     layout: Layout
     rows: Rows
     """Growth reorders these, so a `Presorted` serves one tree; `sample` makes another."""
-    codes: np.ndarray | None = None
-    """Columns by rows, in the place of entries: a bin, or a rank, with a blank's after the last."""
+    codes: tuple[np.ndarray, np.ndarray] | None = None
+    """`Picks.narrow` and `Picks.wide`, in the place of the entries."""
 
     def sample(self, rows: np.ndarray, weights: np.ndarray | None = None) -> Presorted:
         """Some rows, given in ascending order, without sorting again."""
-        position = np.full(self.table.n_rows, POSITION, np.uint32)
-        position[rows] = np.arange(len(rows), dtype=np.uint32)
         entries = np.empty((len(self.rows.entries), len(rows) + 1), np.uint64)
-        _keep_entries(self.rows.entries, position, entries)
+        if len(entries):
+            position = np.full(self.table.n_rows, POSITION, np.uint32)
+            position[rows] = np.arange(len(rows), dtype=np.uint32)
+            _keep_entries(self.rows.entries, position, entries)
         weights = self.rows.weight[rows] if weights is None else weights
         return replace(self, rows=Rows(entries, rows.astype(np.uint32), weights))
 
-    def for_drawn_columns(self) -> Presorted:
-        """Where nodes search a few columns, sorting those afresh beats keeping them all in order."""
-        layout, entries, n_rows = self.layout, self.rows.entries, self.table.n_rows
-        n_cells = n_rows * len(layout.columns)
-        if self.table.is_sparse or (not len(entries) and len(layout.row_bins) < _SPARSE_SHARE * n_cells):
-            return self
-        codes = np.empty((len(layout.columns), n_rows), np.uint32)
-        _write_codes(layout.columns, entries, layout.row_start, layout.row_bins, layout.bin_column, codes)
-        return replace(self, rows=self.rows._replace(entries=np.empty((0, n_rows), np.uint64)), codes=codes)
 
-
-def presort(table: Table, n_jobs: int | None) -> Presorted:
+def presort(table: Table, n_jobs: int | None, most_counted: int = MOST_COUNTED_VALUES) -> Presorted:
     _check_limits(table)
     columns = np.zeros(len(table.schema.columns), COLUMN)
     columns["slot"] = -1
@@ -69,7 +58,7 @@ def presort(table: Table, n_jobs: int | None) -> Presorted:
             bin_sparse(table, columns),
         )
     else:
-        entries, row_start, row_bins, bin_key = _lay_out_dense(table, columns, n_jobs)
+        entries, row_start, row_bins, bin_key = _lay_out_dense(table, columns, n_jobs, most_counted)
     is_classification = table.schema.target.is_classification
     is_regression = table.schema.target.task == "regression"
     n_bins = np.diff(columns["first_bin"], append=len(bin_key))
@@ -108,7 +97,9 @@ def _check_limits(table: Table) -> None:
         )
 
 
-def _lay_out_dense(table: Table, columns: np.ndarray, n_jobs: int | None) -> tuple[np.ndarray, ...]:
+def _lay_out_dense(
+    table: Table, columns: np.ndarray, n_jobs: int | None, most_counted: int
+) -> tuple[np.ndarray, ...]:
     n_rows, n_columns = table.n_rows, len(columns)
     threads = thread_count(n_jobs, n_rows * n_columns)
     columns["unordered"] = [column.is_unordered for column in table.schema.columns]
@@ -121,7 +112,7 @@ def _lay_out_dense(table: Table, columns: np.ndarray, n_jobs: int | None) -> tup
         lambda start: table.copy_transposed(keys, start, start + step), range(0, n_rows, step), threads
     )
 
-    few = min(_MOST_COUNTED_VALUES, max(4, n_rows // _ROWS_FOR_EACH_COUNTED_VALUE))
+    few = min(most_counted, max(4, n_rows // _ROWS_FOR_EACH_COUNTED_VALUE))
     room = np.where(columns["unordered"], columns["n_values"] + 1, few)
     first_key = np.cumsum(room) - room
     found_keys, counts = np.empty(room.sum()), np.zeros(room.sum(), np.int64)
@@ -168,25 +159,3 @@ def _keep_entries(entries: np.ndarray, position: np.ndarray, kept: np.ndarray) -
             moved = np.uint64(position[source[item] & POSITION])
             out[n_kept] = (source[item] & ~POSITION) | moved
             n_kept += np.uint64(moved != POSITION)
-
-
-@kernel
-def _write_codes(
-    columns: np.ndarray,
-    entries: np.ndarray,
-    row_start: np.ndarray,
-    row_bins: np.ndarray,
-    bin_column: np.ndarray,
-    codes: np.ndarray,
-) -> None:
-    for index in range(len(columns)):
-        column = columns[index]
-        for item in range(codes.shape[1]):
-            if column.slot < 0:
-                codes[index, item] = column.common_bin
-            else:
-                entry = entries[column.slot, item]
-                codes[index, entry & POSITION] = min(entry >> RANK_SHIFT, np.uint64(column.n_values))
-    for row in range(codes.shape[1]):
-        for cell in range(row_start[row], row_start[row + 1]):
-            codes[bin_column[row_bins[cell]], row] = row_bins[cell]

@@ -5,7 +5,7 @@ import numpy as np
 from glasswood.jit import inlined, subroutine
 from glasswood.learn.trees.grower.recipe import Recipe
 from glasswood.learn.trees.grower.sorted_columns import count_known
-from glasswood.learn.trees.grower.state import POSITION, Bins, Layout, Scratch
+from glasswood.learn.trees.grower.state import POSITION, Bins, Layout
 from glasswood.models.tree import BLEND, STOP
 
 MOST_EMPTY_BRANCHES = 256
@@ -29,29 +29,6 @@ def route_sorted(
 
 
 @inlined
-def route_codes(
-    record: np.record,
-    winner: np.record,
-    column: np.record,
-    row: np.ndarray,
-    codes: np.ndarray,
-    scratch: Scratch,
-) -> None:
-    """From one column of `Picks.codes`. For a counted column, `route_bins` comes first."""
-    branches = scratch.moves.branch
-    if column.slot < 0:
-        for position in range(len(row)):
-            branches[position] = scratch.bins.branch[codes[row[position]]]
-        return
-    low, blank, has_blanks = codes[winner.low], 1 - winner.blanks_first, False
-    for position in range(len(row)):
-        code = codes[row[position]]
-        has_blanks |= code == column.n_values
-        branches[position] = blank if code == column.n_values else np.int64(code > low)
-    record.n_children, record.blank = 2, blank if has_blanks else UNDECIDED
-
-
-@subroutine
 def route_bins(
     record: np.record,
     winner: np.record,

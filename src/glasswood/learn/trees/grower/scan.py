@@ -8,7 +8,13 @@ import numpy as np
 
 from glasswood.jit import inlined, subroutine
 from glasswood.learn.trees.grower.impurity import xlogx
+from glasswood.learn.trees.grower.recipe import GINI, SQUARED_ERROR
 from glasswood.learn.trees.grower.state import POSITION, RANK_SHIFT, Node
+
+
+@inlined
+def has_pulls(node: Node) -> bool:
+    return node.criterion == SQUARED_ERROR or (node.criterion == GINI and node.width == 2)
 
 
 @inlined

@@ -5,9 +5,11 @@ import numpy as np
 from glasswood.learn.trees.grower.entries import MOST_DIGIT_BITS
 from glasswood.learn.trees.grower.histogram import BINS_A_PAGE
 from glasswood.learn.trees.grower.impurity import LARGEST_TABLED, xlogx_table
+from glasswood.learn.trees.grower.narrow_columns import TALLY_WIDTH
 from glasswood.learn.trees.grower.presort import Presorted
 from glasswood.learn.trees.grower.state import (
     CANDIDATE,
+    N_NARROW_CODES,
     Bins,
     Labels,
     Layout,
@@ -26,7 +28,7 @@ def new_scratch(layout: Layout, n_rows: int, n_stats: int) -> Scratch:
     most_branches = int(columns["n_values"][columns["unordered"]].max(initial=2)) + 2
     return Scratch(
         Targets(np.empty(n_rows, np.uint16), np.empty(n_rows), np.empty(n_stats, np.uint16)),
-        Sums(*np.empty((4, n_stats)), *np.empty((2, n_stats), np.int64)),
+        Sums(*np.zeros((4, n_stats)), *np.empty((2, n_stats), np.int64)),
         Bins(
             np.zeros(n_bins * n_stats),
             np.empty(n_bins),
@@ -42,10 +44,10 @@ def new_scratch(layout: Layout, n_rows: int, n_stats: int) -> Scratch:
     )
 
 
-def new_picks(data: Presorted) -> Picks:
+def new_picks(data: Presorted, n_stats: int) -> Picks:
     n_rows, n_columns = len(data.rows.row), len(data.layout.columns)
     return Picks(
-        np.empty((0, 0), np.uint32) if data.codes is None else data.codes,
+        *(data.codes or (np.empty((0, 0), np.uint8), np.empty((0, 0), np.uint32))),
         np.arange(n_columns + 1, dtype=np.uint32),
         np.zeros(1, np.uint64),
         np.zeros(n_columns, np.uint32),
@@ -53,6 +55,9 @@ def new_picks(data: Presorted) -> Picks:
         np.empty(len(data.layout.row_bins) if data.codes is None else n_rows, np.uint64),
         *np.empty((2, n_rows), np.uint64),
         np.empty(1 << MOST_DIGIT_BITS, np.uint32),
+        np.zeros(N_NARROW_CODES * max(int(TALLY_WIDTH), n_stats)),
+        *np.zeros((2, N_NARROW_CODES)),
+        np.empty(N_NARROW_CODES + 1, np.uint64),
     )
 
 

@@ -5,9 +5,10 @@ import numpy as np
 from glasswood.jit import inlined
 from glasswood.learn.trees.grower.counted_columns import search_counted
 from glasswood.learn.trees.grower.histogram import clear_bins, fill_bins
-from glasswood.learn.trees.grower.recipe import Recipe
+from glasswood.learn.trees.grower.recipe import GINI, Recipe
 from glasswood.learn.trees.grower.sorted_columns import search_sorted
 from glasswood.learn.trees.grower.state import Layout, Node, Rows, Scratch
+from glasswood.learn.trees.grower.targets import fill_pulls
 
 
 @inlined
@@ -20,6 +21,8 @@ def search_node(
     """
     row, weight = rows.row[item.start : item.stop], rows.weight[item.start : item.stop]
     targets, sums, bins, _, candidates = scratch
+    if node.criterion == GINI and node.width == 2 and len(layout.sorted_columns):
+        fill_pulls(weight, node.weight, targets, sums)
     in_full = recipe.every_column or item.option > 0
     bar = recipe.min_gain * node.weight - node.tolerance
     first_column, last_column = (0, len(layout.columns) - 1) if only < 0 else (only, only)

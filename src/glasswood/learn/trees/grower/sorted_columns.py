@@ -5,8 +5,8 @@ import numpy as np
 from glasswood.jit import inlined
 from glasswood.learn.trees.grower.choose import for_thresholds, merit_of
 from glasswood.learn.trees.grower.impurity import split_information
-from glasswood.learn.trees.grower.recipe import ENTROPY, GINI, SQUARED_ERROR, Recipe
-from glasswood.learn.trees.grower.scan import scan_entropy, scan_gini, scan_pulls
+from glasswood.learn.trees.grower.recipe import ENTROPY, Recipe
+from glasswood.learn.trees.grower.scan import has_pulls, scan_entropy, scan_gini, scan_pulls
 from glasswood.learn.trees.grower.state import BLANK_RANK, POSITION, RANK_SHIFT, Layout, Node, Sums, Targets
 
 
@@ -36,7 +36,7 @@ def search_sorted(
     if entries[0] ^ entries[len(entries) - 1] <= POSITION:
         return False
     column = layout.columns[candidate.column]
-    by_pull = node.criterion == SQUARED_ERROR or (node.criterion == GINI and node.width == 2)
+    by_pull = has_pulls(node)
     n_known = count_known(entries)
     known, left, width = sums.known, sums.left, node.width
     blank_pull = blank_weight = 0.0

@@ -17,6 +17,7 @@ BLANK_RANK = np.uint64(0xFFFF_FFFF)
 PLACE = np.uint64((1 << 26) - 1)
 """The low bits of a `sortable` mean, which say whose it is."""
 ROUNDING = 1e-10
+N_NARROW_CODES = 256
 
 Absent = tuple[()]
 """In place of `Picks` or `Labels`. Numba settles `len(argument) > 0` early, and compiles one branch alone."""
@@ -45,6 +46,9 @@ COLUMN = _record(
     # Neighbouring keys no further apart than `tolerance` are not cut. Sorted keys start at `first_key`.
     tolerance=np.float64,
     first_key=np.int64,
+    # With `Presorted.codes`: whether the column's are bytes, and that of a blank, or -1.
+    is_narrow=np.bool_,
+    blank_code=np.int64,
 )
 
 PENDING = _record(
@@ -54,6 +58,8 @@ PENDING = _record(
     option=np.int64,
     # Some node above is a runner-up.
     aside=np.bool_,
+    # A bit for each of the first columns that a draw found to be constant here or above.
+    constants=np.uint64,
     start=np.int64,
     stop=np.int64,
     # The parent's blank rows, of which this node gets `share`.
@@ -82,6 +88,7 @@ CANDIDATE = _record(
     first_present=np.int64,
     stop_present=np.int64,
     blanks_first=np.bool_,
+    is_constant=np.bool_,
 )
 
 NODE = _record(
@@ -192,8 +199,12 @@ class Scratch(NamedTuple):
 class Picks(NamedTuple):
     """For a search that takes the columns one at a time, and makes their entries as it goes."""
 
-    codes: np.ndarray
-    """`Presorted.codes`. If it is empty, entries come from `Rows` and from the bins that rows list."""
+    narrow: np.ndarray
+    wide: np.ndarray
+    """Columns by rows, as bytes or words: a rank, or a bin counted from the column's first.
+
+    If they are empty, entries come from `Rows` and from the bins that rows list.
+    """
     columns: np.ndarray
     random: np.ndarray
     n_cells: np.ndarray
@@ -202,6 +213,10 @@ class Picks(NamedTuple):
     whole: np.ndarray
     spare: np.ndarray
     digits: np.ndarray
+    tally: np.ndarray
+    bin_pull: np.ndarray
+    bin_weight: np.ndarray
+    bin_entries: np.ndarray
 
 
 class Labels(NamedTuple):

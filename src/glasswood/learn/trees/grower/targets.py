@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from glasswood.jit import subroutine
+from glasswood.jit import inlined
 from glasswood.learn.trees.grower.choose import J48_TOLERANCE
 from glasswood.learn.trees.grower.impurity import purity
-from glasswood.learn.trees.grower.recipe import ENTROPY, GINI, SQUARED_ERROR, Recipe
+from glasswood.learn.trees.grower.recipe import ENTROPY, SQUARED_ERROR, Recipe
 from glasswood.learn.trees.grower.state import ROUNDING, Layout, Node, Sums, Targets
 from glasswood.models.tree import MEAN, VARIANCE, WEIGHT
 
 
-@subroutine
+@inlined
 def describe(
     rows: np.ndarray,
     weights: np.ndarray,
@@ -41,18 +41,14 @@ def describe(
         stats[WEIGHT], stats[MEAN], stats[VARIANCE] = weight, origin + shift, impurity / weight
         sums.total[0], sums.total[1], width, tolerance = 0.0, weight, 2, ROUNDING * impurity
     else:
-        for position in range(len(rows)):
-            targets.slot[position] = layout.labels[rows[position]]
-            stats[targets.slot[position]] += weights[position]
-            unweighted &= weights[position] == 1
+        unweighted = _sum_classes(rows, weights, layout.labels, targets.slot, stats)
         width, largest = 0, 0.0
         for label in range(len(stats)):
-            if stats[label] > 0:
-                targets.slot_of_class[label] = width
-                sums.total[width] = sums.counts[width] = stats[label]
-                weight += stats[label]
-                largest = max(largest, stats[label])
-                width += 1
+            targets.slot_of_class[label], sums.total[np.uint64(width)] = width, stats[label]
+            width += stats[label] > 0
+        for slot in range(width):
+            sums.counts[slot], weight = sums.total[slot], weight + sums.total[slot]
+            largest = max(largest, sums.total[slot])
         impurity = weight * (recipe.criterion != ENTROPY) - purity(
             recipe.criterion, width, sums.total, weight, layout.xlogx
         )
@@ -61,11 +57,34 @@ def describe(
         elif width < len(stats):
             for position in range(len(rows)):
                 targets.slot[position] = targets.slot_of_class[targets.slot[position]]
-        if width == 2 and recipe.criterion == GINI and len(layout.sorted_columns):
-            share = sums.total[1] / weight
-            for position in range(len(rows)):
-                targets.pull[position] = math.sqrt(2) * weights[position] * (targets.slot[position] - share)
         tolerance = weight * (J48_TOLERANCE if recipe.quinlan else ROUNDING)
     slack = J48_TOLERANCE if recipe.quinlan else ROUNDING * recipe.min_leaf
     min_side = max(recipe.min_leaf - slack, 1e-12 * weight)
     return Node(recipe.criterion, width, weight, impurity, unweighted, min_side, tolerance)
+
+
+@inlined
+def _sum_classes(
+    rows: np.ndarray, weights: np.ndarray, labels: np.ndarray, slots: np.ndarray, stats: np.ndarray
+) -> bool:
+    """Returns whether every weight is 1. The sums of two classes stay in registers."""
+    unweighted, first, second = True, 0.0, 0.0
+    for position in range(len(rows)):
+        label, weight = labels[rows[position]], weights[position]
+        slots[position] = label
+        unweighted &= weight == 1
+        if len(stats) == 2:
+            first, second = first + (weight - weight * label), second + weight * label
+        else:
+            stats[label] += weight
+    if len(stats) == 2:
+        stats[0], stats[1] = first, second
+    return unweighted
+
+
+@inlined
+def fill_pulls(weights: np.ndarray, weight: float, targets: Targets, sums: Sums) -> None:
+    """With two classes, Gini is the squared error of these."""
+    share = sums.total[1] / weight
+    for position in range(len(weights)):
+        targets.pull[position] = math.sqrt(2) * weights[position] * (targets.slot[position] - share)

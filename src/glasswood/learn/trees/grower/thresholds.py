@@ -28,8 +28,9 @@ def thresholds_between(
     """Each has `low <= threshold < high`: the midpoint, to `digits` or as few more as it takes."""
     thresholds = np.empty(len(low))
     _round_midpoints(low, high, digits, _POWERS_OF_TEN, thresholds)
-    for index, own in by_column(column):
+    for index in np.flatnonzero(np.bincount(column)).tolist():
         if columns[index].wide or columns[index].kind != "numeric":
+            own = np.flatnonzero(column == index)
             thresholds[own] = _whole_midpoints(columns[index], low[own], high[own])
     return thresholds
 
@@ -58,6 +59,14 @@ def _round_midpoints(
         middle = low / 2 + high / 2
         out[item] = middle if low <= middle < high else low
         if middle == 0 or high == np.inf:
+            continue
+        # Between whole numbers of a few digits, the middle is short already.
+        if (
+            2 * middle == np.rint(2 * middle)
+            and abs(middle) < powers[max(0, digits - 1)]
+            and low < middle < high
+            and digits > 1
+        ):
             continue
         magnitude = int(np.floor(np.log10(abs(middle))))
         for decimals in range(digits - 1 - magnitude, 15 - magnitude):

@@ -87,7 +87,7 @@ class Worker:
         n_stats = 0 if has_labels else len(target.classes) if target.is_classification else 3
         self._scratch = new_scratch(self.layout, n_rows, n_stats)
         is_picked = has_labels or recipe.columns_drawn < len(self.layout.columns)
-        self._picks: Picks | Absent = new_picks(data) if is_picked else ()
+        self._picks: Picks | Absent = new_picks(data, n_stats) if is_picked else ()
         self._most_branches = most_branches = len(self._scratch.moves.branch_stop)
         n_nodes = min(_OUTPUT_CELLS // (n_stats + 8), 8 * n_rows)
         self._output = Output(
