@@ -63,7 +63,7 @@ def random_table(seed, layout, n_labels, weighing):
 @given(
     st.integers(0, 10_000),
     st.sampled_from(["frame", "sparse", "dense"]),
-    st.sampled_from([2, 5, 60]),
+    st.sampled_from([2, 5, 16, 60]),
     st.sampled_from(["none", "whole", "any"]),
     st.sampled_from([0.0, 4.0]),
 )

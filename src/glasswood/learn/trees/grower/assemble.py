@@ -25,11 +25,15 @@ def thresholds_of(tests: np.ndarray, data: Presorted, place: Placement | None = 
     is_ordered = np.append(~columns["unordered"], False)
     cuts = np.flatnonzero(is_ordered[tests["column"]] & (tests["high"] >= 0))
     column, sides = tests["column"][cuts], np.stack((tests["low"][cuts], tests["high"][cuts]))
-    low, high = np.empty(sides.shape)
-    is_sorted = (columns["slot"] >= 0).tolist()
-    for index, own in by_column(column):
-        keys = table.column(index) if is_sorted[index] else data.layout.bin_key
-        low[own], high[own] = keys[sides.take(own, axis=1)]
+    keys, is_counted = np.empty(sides.shape), columns["slot"].take(column) < 0
+    keys[:, is_counted] = data.layout.bin_key[sides[:, is_counted]]
+    of_rows = np.flatnonzero(~is_counted)
+    if isinstance(table.keys, np.ndarray):
+        keys[:, of_rows] = table.keys[sides[:, of_rows], column[of_rows]]
+    else:
+        for index, own in by_column(column[of_rows]):
+            keys[:, of_rows[own]] = table.column(index)[sides[:, of_rows[own]]]
+    low, high = keys
     if place:
         thresholds[cuts] = place(column, low, high)
     else:

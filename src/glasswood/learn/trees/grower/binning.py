@@ -107,10 +107,10 @@ def bin_sparse(table: Table, columns: np.ndarray) -> tuple[np.ndarray, np.ndarra
     assert not isinstance(table.keys, list | np.ndarray)
     matrix = table.keys.copy()
     matrix.eliminate_zeros()
-    values, value_of_cell = np.unique(np.concatenate((matrix.data, [0.0])), return_inverse=True)
-    zeros = np.arange(len(columns)) * len(values) + value_of_cell[-1]
-    cells = matrix.indices.astype(np.int64) * len(values) + value_of_cell[:-1]
-    bins, bin_of_cell = np.unique(np.concatenate((cells, zeros)), return_inverse=True)
+    values = np.union1d(matrix.data, [0.0])
+    zeros = np.arange(len(columns)) * len(values) + np.searchsorted(values, 0.0)
+    cells = matrix.indices.astype(np.int64) * len(values) + np.searchsorted(values, matrix.data)
+    bins, bin_of_cell = _numbered(np.concatenate((cells, zeros)), len(columns) * len(values))
     columns["common_bin"] = bin_of_cell[len(cells) :]
     columns["first_bin"] = np.searchsorted(bins, np.arange(len(columns)) * len(values))
     columns["n_values"] = np.diff(columns["first_bin"], append=len(bins))
@@ -119,3 +119,12 @@ def bin_sparse(table: Table, columns: np.ndarray) -> tuple[np.ndarray, np.ndarra
         bin_of_cell[: len(cells)].astype(np.uint32),
         values[bins % len(values)],
     )
+
+
+def _numbered(items: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct items, which lie below `limit`, and each one's place among them."""
+    if limit > 4 * len(items):
+        return np.unique(items, return_inverse=True)
+    is_present = np.zeros(limit, bool)
+    is_present[items] = True
+    return np.flatnonzero(is_present), (np.cumsum(is_present, dtype=np.uint32) - 1).take(items)

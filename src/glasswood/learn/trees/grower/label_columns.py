@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from glasswood.jit import Int, inlined, subroutine
+from glasswood.learn.trees.grower.few_labels import best_cut
 from glasswood.learn.trees.grower.label_scan import (
     EVERY_LABEL,
     best_suffix,
     clear_side,
-    impurities,
+    gain_of_side,
     load_side,
 )
 from glasswood.learn.trees.grower.state import (
@@ -36,6 +37,7 @@ def search_thresholds(
     layout: Layout,
     labels: Labels,
     node: Node,
+    has_lanes: bool,
     bar: float,
 ) -> bool:
     """Fill in the candidate, if any threshold gains more than `bar`. Every row has an entry."""
@@ -47,7 +49,10 @@ def search_thresholds(
     found = False
     for blanks_first in range(1 + (n_known < len(entries))):
         scanned = entries[: n_known if blanks_first else len(entries)]
-        gain, cut, _ = best_suffix(scanned, not blanks_first, labels, node, layout.xlogx, bar)
+        if has_lanes and not blanks_first:
+            gain, cut = best_cut(entries, labels, node, layout.xlogx, bar)
+        else:
+            gain, cut = best_suffix(scanned, not blanks_first, labels, node, layout.xlogx, bar)
         # All known keys against the blanks is the test "is blank", which the first scan tried.
         if cut > 0:
             found, bar = True, gain + node.tolerance
@@ -67,16 +72,26 @@ def search_around_common(
     common, n_below, found = layout.columns[candidate.column].common_bin, 0, False
     while n_below < len(entries) and np.int64(entries[n_below] >> RANK_SHIFT) < common:
         n_below += 1
+    if not n_below and entries[0] ^ entries[len(entries) - 1] <= POSITION:
+        # A word that a row has or lacks, the usual sparse column, needs no scan.
+        candidate.gain, is_allowed = gain_of_side(entries, labels, node, layout.xlogx)
+        candidate.low, candidate.high, candidate.blanks_first = common, entries[0] >> RANK_SHIFT, False
+        return is_allowed and candidate.gain > bar
     _reverse(entries[:n_below])
     for above in range(n_below == 0, 1 + (n_below < len(entries))):
         outward = entries[n_below:] if above else entries[:n_below]
-        gain, cut, _ = best_suffix(outward, False, labels, node, layout.xlogx, bar)
+        gain, cut = best_suffix(outward, False, labels, node, layout.xlogx, bar)
         if cut >= 0:
             found, bar = True, gain + node.tolerance
             inner = np.int64(outward[cut - 1] >> RANK_SHIFT) if cut else common
             outer = np.int64(outward[cut] >> RANK_SHIFT)
             candidate.gain, candidate.blanks_first = gain, False
             candidate.low, candidate.high = min(inner, outer), max(inner, outer)
+    if not n_below and entries[0] ^ entries[len(entries) - 1] <= POSITION:
+        # A word that a row has or lacks, the usual sparse column, needs no scan.
+        candidate.gain, is_allowed = gain_of_side(entries, labels, node, layout.xlogx)
+        candidate.low, candidate.high, candidate.blanks_first = common, entries[0] >> RANK_SHIFT, False
+        return is_allowed and candidate.gain > bar
     _reverse(entries[:n_below])
     return found
 
@@ -138,13 +153,7 @@ def search_groups(
     side, best, best_alone = entries[:0], -np.inf, -np.inf
     for category in range(n_categories):
         own = entries[starts[category] : starts[category + 1]]
-        weight, n_touched = load_side(own, labels, node.width)
-        of_side, of_rest = impurities(labels, weight, n_touched, node.width, table)
-        clear_side(labels, n_touched, node.width)
-        gain, is_allowed = (
-            node.impurity - of_side - of_rest,
-            min(weight, node.weight - weight) >= node.min_side,
-        )
+        gain, is_allowed = gain_of_side(own, labels, node, table)
         if (is_allowed and gain > best + node.tolerance) or (best == -np.inf and gain > best_alone):
             side, best, best_alone = own, gain if is_allowed else best, gain
     for category in range(n_categories):
@@ -153,7 +162,7 @@ def search_groups(
         _find_leanings(side, labels, node)
         order, ordered = bins.order[:n_categories], spare[: len(entries)]
         _order_by_leaning(entries, starts, labels, order, ordered)
-        gain, cut, _ = best_suffix(ordered, True, labels, node, table, best + node.tolerance)
+        gain, cut = best_suffix(ordered, True, labels, node, table, best + node.tolerance)
         if cut < 0:
             break
         side, best = ordered[cut:], gain

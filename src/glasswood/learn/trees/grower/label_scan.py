@@ -60,6 +60,8 @@ def describe_labels(
 @inlined
 def load_side(entries: np.ndarray, labels: Labels, width: int) -> tuple[float, Int]:
     """Sum these rows into the zeroed `labels.side`. Returns their weight and how many labels they touch."""
+    if 2 * len(entries) > width:
+        return _move(entries, 0, len(entries), 1, labels), EVERY_LABEL
     weight, n_touched = labels.side[0], np.uint64(0)
     for item in range(len(entries)):
         position = entries[item] & POSITION
@@ -124,11 +126,20 @@ def impurities(
     return of_side, of_rest
 
 
+@inlined
+def gain_of_side(entries: np.ndarray, labels: Labels, node: Node, table: np.ndarray) -> tuple[float, bool]:
+    """With whether both it and the rest are heavy enough."""
+    weight, n_touched = load_side(entries, labels, node.width)
+    of_side, of_rest = impurities(labels, weight, n_touched, node.width, table)
+    clear_side(labels, n_touched, node.width)
+    return node.impurity - of_side - of_rest, min(weight, node.weight - weight) >= node.min_side
+
+
 @subroutine
 def best_suffix(
     entries: np.ndarray, is_whole: bool, labels: Labels, node: Node, table: np.ndarray, bar: float
-) -> tuple[float, int, float]:
-    """The best side `entries[cut:]` that gains more than `bar`: its gain, cut (-1 if none) and weight.
+) -> tuple[float, int]:
+    """The best side `entries[cut:]` that gains more than `bar`: its gain, and its cut or -1.
 
     `is_whole` says that the entries are all of the node's. Weighted impurity never falls as rows join, so no
     cut between two others leaves less than the rest at the first plus the side at the second. That lets the
@@ -142,12 +153,12 @@ def best_suffix(
     else:
         weight, n_touched = load_side(entries, labels, width)
         of_side, of_rest = impurities(labels, weight, n_touched, width, table)
-    needed, best_gain, best_cut, best_weight = node.impurity - bar, bar, -1, 0.0
+    needed, best_gain, best_cut = node.impurity - bar, bar, -1
     cut, longest, last = 0, n_entries, entries[n_entries - 1]
     while True:
         is_allowed = (cut > 0 or not is_whole) and min(weight, node.weight - weight) >= node.min_side
         if of_side + of_rest < needed and is_allowed:
-            best_gain, best_cut, best_weight = node.impurity - of_side - of_rest, cut, float(weight)
+            best_gain, best_cut = node.impurity - of_side - of_rest, cut
             needed = of_side + of_rest - node.tolerance
         if entries[np.uint64(cut)] ^ last <= POSITION or of_rest >= needed:
             break
@@ -167,4 +178,4 @@ def best_suffix(
         else:
             cut, longest, of_side, of_rest = following, n_entries, next_side, next_rest
     clear_side(labels, n_touched, width)
-    return best_gain, best_cut, best_weight
+    return best_gain, best_cut

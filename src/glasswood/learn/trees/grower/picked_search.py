@@ -11,6 +11,7 @@ from glasswood.learn.trees.grower.entries import (
     gather_cells,
     sort_entries,
 )
+from glasswood.learn.trees.grower.few_labels import spread_over_lanes
 from glasswood.learn.trees.grower.histogram import clear_bins, fill_column
 from glasswood.learn.trees.grower.label_columns import (
     list_present,
@@ -54,6 +55,8 @@ def search_picked(
     bar = recipe.min_gain * node.weight - node.tolerance
     lacks_pulls = node.criterion == GINI and node.width == 2
     n_candidates = n_present = n_tried = 0
+    if len(labels) > 0:
+        has_lanes = spread_over_lanes(len(row), labels, node)
     while n_tried < n_offered and not n_candidates:
         n_more = min(n_offered - n_tried, 1 if has_codes and n_tried else recipe.columns_drawn)
         if draws:
@@ -80,7 +83,9 @@ def search_picked(
                 entries = picks.cells[first_cell : first_cell + picks.n_cells[picked[place]]]
                 first_cell += len(entries)
             if len(labels) > 0:
-                found = _search_labels(candidate, entries, row, layout, node, scratch, picks, labels, bar)
+                found = _search_labels(
+                    candidate, entries, row, layout, node, scratch, picks, labels, has_lanes, bar
+                )
             elif is_quick:
                 found = search_narrow(candidate, column, row, weight, node, scratch, picks, bar)
                 item.constants |= bit * np.uint64(candidate.is_constant)
@@ -162,10 +167,11 @@ def _search_labels(
     scratch: Scratch,
     picks: Picks,
     labels: Labels,
+    has_lanes: bool,
     bar: float,
 ) -> bool:
     column, bins = layout.columns[candidate.column], scratch.bins
-    if column.slot < 0:
+    if column.slot < 0 and (column.n_values > 2 or column.unordered or len(entries) == len(row)):
         sort_entries(entries, picks.spare, picks.digits)
     if len(entries) < len(row) and (
         column.unordered
@@ -182,7 +188,7 @@ def _search_labels(
     elif column.unordered:
         found = search_groups(candidate, entries, labels, node, layout.xlogx, bins, picks.spare, bar)
     else:
-        found = search_thresholds(candidate, entries, row, layout, labels, node, bar)
+        found = search_thresholds(candidate, entries, row, layout, labels, node, has_lanes, bar)
     if found and column.slot < 0:
         present = bins.present[candidate.first_present :]
         candidate.stop_present += list_present(

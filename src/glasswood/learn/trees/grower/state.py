@@ -236,6 +236,9 @@ class Labels(NamedTuple):
     rest_impurity: np.ndarray
     """By the weight of a side with no labels; NaN until it is needed."""
     leaning: np.ndarray
+    lanes: np.ndarray
+    """A vector of labels by position; empty unless the weights are integers."""
+    figures: np.ndarray
 
 
 class Output(NamedTuple):
