@@ -1,0 +1,148 @@
+"""Every learner that suits a table, on the same folds and under a budget: what does a readable model cost?"""
+
+import math
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from glasswood.data.columns import KindChoice
+from glasswood.data.origin import Origin
+from glasswood.data.target import Task
+from glasswood.errors import DataError, OptionError
+from glasswood.evaluate.comparison import Comparison, Entry, Price, lower_is_better
+from glasswood.evaluate.noise import Sample
+from glasswood.learn.comparison.contenders import READABLE, contenders
+from glasswood.learn.comparison.trial import Course, Outcome
+from glasswood.learn.comparison.worker import Trouble, Worker
+from glasswood.learn.options import Options
+from glasswood.learn.procedure.planning import Columns, Plan, Scoring, plan
+from glasswood.learn.procedure.sources import open_data
+from glasswood.learn.registry import Learner
+from glasswood.threads import thread_count
+
+BUDGET = 60.0
+
+_SECONDS_TO_WARM_UP = 180
+_CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2)
+_FAIR_SHARES_ALLOWED = 4
+"""Most learners use little of their share of the budget, so each may take several."""
+
+
+def compare(
+    data: Any,
+    target: str | Sequence[str] | None = None,
+    *,
+    models: Sequence[str] | None = None,
+    folds: int = 5,
+    budget: float = BUDGET,
+    curves: bool = False,
+    group: str | None = None,
+    time: str | None = None,
+    weight: str | None = None,
+    task: Task | None = None,
+    kinds: Mapping[str, KindChoice] | None = None,
+    ignore: Sequence[str] = (),
+    n_jobs: int | None = None,
+    random_state: int = 0,
+) -> Comparison:
+    """What `glasswood compare` finds, for a path or a frame that holds `target`. `budget` is in seconds."""
+    ignored = [ignore] if isinstance(ignore, str) else ignore
+    columns = Columns(target, task, kinds or {}, ignored, weight, group, time)
+    planned = plan(open_data(data), columns, None, Scoring(folds), random_state)
+    for finding in planned.findings:
+        if finding.kind == "leak":
+            Origin().warn(finding.message)
+    names = [models] if isinstance(models, str) else models
+    return run_comparison(planned, names, Options(n_jobs=n_jobs, random_state=random_state), budget, curves)
+
+
+def run_comparison(
+    planned: Plan,
+    names: Sequence[str] | None,
+    options: Options,
+    budget: float,
+    curves: bool,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Comparison:
+    if not 0 < budget < math.inf:
+        raise OptionError(f"--budget cannot be {budget:g}. Give a number of seconds above 0.")
+    if not planned.trial.splits:
+        raise DataError(planned.trial.obstacle or "A comparison needs folds. Give --folds 2 or more.")
+    thread_count(options.n_jobs)
+    course = Course(planned.table, planned.trial.splits, planned.folding, options)
+    learners, race = contenders(planned.table, names), _Race(course, budget)
+    entries, outcomes = {}, {}
+    try:
+        for place, learner in enumerate(learners):
+            try:
+                outcome = outcomes[learner.name] = race.run(learner, len(learners) - place)
+                entries[learner.name] = Entry(learner.name, outcome.score, outcome.size, outcome.seconds)
+            except Trouble as trouble:
+                entries[learner.name] = Entry(learner.name, trouble=str(trouble))
+            progress((place + 1) / len(learners) / (1 + curves))
+        for place, learner in enumerate(one for one in learners if curves and one.name in outcomes):
+            curve = race.curve(learner, outcomes[learner.name])
+            entries[learner.name] = replace(entries[learner.name], curve=curve)
+            progress(0.5 + (place + 1) / len(outcomes) / 2)
+    finally:
+        race.worker.stop()
+    ranked = sorted(entries.values(), key=_shortfall)
+    return Comparison(
+        planned.table.schema.target.name,
+        planned.trial.method,
+        planned.table.n_rows,
+        tuple(ranked),
+        _price(course, ranked, outcomes),
+        tuple(planned.findings),
+    )
+
+
+class _Race:
+    def __init__(self, course: Course, budget: float) -> None:
+        self.worker, self._course, self._left = Worker(course), course, budget
+
+    def run(self, learner: Learner, n_waiting: int, share: float = 1.0) -> Outcome:
+        if self._left <= 0:
+            raise Trouble("The budget was spent before its turn. Give a larger --budget.")
+        allowed = self._left * (1 if n_waiting == 1 else min(2 / 3, _FAIR_SHARES_ALLOWED / n_waiting))
+        try:
+            self.worker.call(_SECONDS_TO_WARM_UP, Course.warm_up, learner)
+            started = time.monotonic()
+            try:
+                return self.worker.call(allowed, Course.run, learner, allowed, share)
+            finally:
+                self._left -= time.monotonic() - started
+        except TimeoutError:
+            raise Trouble(
+                f"It needs over the {allowed:.2g} s that it could have. Give a larger --budget."
+            ) from None
+
+    def curve(self, learner: Learner, whole: Outcome) -> tuple[tuple[int, float], ...]:
+        n_rows, points = np.mean([len(rows) for rows, _ in self._course.splits]), []
+        for share in _CURVE_SHARES:
+            with suppress(Trouble):
+                points.append((max(1, round(share * n_rows)), self.run(learner, 1, share).score.value))
+        return (*points, (round(n_rows), whole.score.value))
+
+
+def _shortfall(entry: Entry) -> float:
+    if entry.score is None or math.isnan(entry.score.value):
+        return math.inf
+    return entry.score.value if lower_is_better(entry.score.metric) else -entry.score.value
+
+
+def _price(course: Course, ranked: list[Entry], outcomes: dict[str, Outcome]) -> Price | None:
+    readable = next(
+        (entry for name in READABLE for entry in ranked if entry.score and entry.learner == name), None
+    )
+    rivals = [entry for entry in ranked if entry.score and entry is not readable]
+    if readable is None or not rivals:
+        return None
+    rows, rival = course.held_rows, rivals[0]
+    leads = outcomes[rival.learner].merits - outcomes[readable.learner].merits
+    is_real = Sample(rows.row_weights, course.folding.clusters(rows)).exceeds_noise(leads, len(rivals))
+    return Price(readable.learner, rival.learner, _shortfall(readable) - _shortfall(rival), bool(is_real))

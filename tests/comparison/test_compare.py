@@ -1,0 +1,47 @@
+import os
+import time
+
+import numpy as np
+import polars as pl
+import pytest
+from support import ROOT
+
+import glasswood as gw
+from glasswood.learn.comparison.worker import Trouble, Worker
+
+PENGUINS = ROOT / "examples/penguins.csv"
+
+
+def test_each_score_is_the_one_that_train_gives_and_a_refusal_stops_nothing():
+    comparison = gw.compare(PENGUINS, "species", models=["version-space", "tree", "c45"], curves=True)
+    for name in ("tree", "c45"):
+        assert (
+            comparison[name].score == gw.train(PENGUINS, "species", model=name).training.evaluation.scores[0]
+        )
+        assert [rows for rows, _ in comparison[name].curve] == [34, 69, 138, 275]
+    assert comparison.entries[-1].learner == "version-space" and comparison.entries[-1].trouble
+    assert not comparison.price.exceeds_noise
+    assert comparison.verdict in comparison.report()
+
+
+def test_a_tree_pays_for_a_sum_of_many_columns():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 8))
+    frame = pl.DataFrame(X).with_columns(y=X.sum(axis=1) + rng.normal(size=400))
+    comparison = gw.compare(frame, "y", models=["tree", "linear"])
+    assert comparison.price.rival == "linear" and comparison.price.gap > 1
+    assert comparison.verdict.endswith("which is more than the noise.")
+
+
+def test_a_worker_is_replaced_after_running_late_or_dying():
+    worker = Worker(7)
+    try:
+        with pytest.raises(TimeoutError):
+            worker.call(0.2, time.sleep)
+        with pytest.raises(Trouble, match="process ended"):
+            worker.call(60, os._exit)
+        with pytest.raises(Trouble, match="ZeroDivisionError"):
+            worker.call(60, divmod, 0)
+        assert worker.call(60, divmod, 2) == (3, 1)
+    finally:
+        worker.stop()
