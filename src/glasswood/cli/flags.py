@@ -13,8 +13,15 @@ DataPath = Annotated[
     str,
     typer.Argument(
         metavar="DATA",
-        help="CSV, Excel, Parquet, JSON Lines or ARFF, plain or gzipped; - for standard input.",
+        help="CSV, Excel, Parquet, JSON Lines or ARFF, plain or gzipped; "
+        "a folder or pattern of them; or - for standard input.",
         show_default=False,
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS", help="Run on the Dask cluster at this tcp:// address.", show_default=False
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]

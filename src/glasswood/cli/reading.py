@@ -10,8 +10,10 @@ from glasswood.cli.progress import Task
 from glasswood.errors import OptionError
 
 if TYPE_CHECKING:
-    from glasswood.data.read import Source
+    from glasswood.data.read import ReadOptions, Source
     from glasswood.models.model import Model
+
+_MOST_NOTES = 40
 
 _flag = flags_under("Reading data")
 
@@ -48,16 +50,27 @@ class Reading:
         int | None, _flag(metavar="N", help="The line with the column names; 0 if there is none.")
     ] = None
 
-    def read(self, path: str) -> "Source":
-        from glasswood.data.read import ReadOptions, read_source
+    @property
+    def options(self) -> "ReadOptions":
+        from glasswood.data.options import ReadOptions
 
         decimal: Any = self.decimal
-        options = ReadOptions(
+        return ReadOptions(
             self.encoding, self.separator, self.sheet, decimal, self.day_first, self.header_line
         )
-        return Task("Reading").run(read_source, path, options)
+
+    def read(self, path: str) -> "Source":
+        from glasswood.data.parts import read_whole
+
+        return Task("Reading").run(read_whole, path, self.options)
 
     def read_for(self, model: "Model", path: str) -> "Source":
+        self.check_against(model)
+        source = self.read(path)
+        print_notes(source.notes)
+        return source
+
+    def check_against(self, model: "Model") -> None:
         """The model fixes each column's kind, so training's flags are accepted here if they agree with it."""
         from glasswood.data.options import SEPARATOR_NAMES
         from glasswood.data.origin import match_name, quoted
@@ -78,9 +91,6 @@ class Reading:
             clashes.append(f"divides labels at {quoted(own)}")
         if clashes:
             raise OptionError(f"The model {clashes[0]}. Only training again can change that.")
-        source = self.read(path)
-        print_notes(source.notes)
-        return source
 
     @property
     def kinds(self) -> dict[str, Any]:
@@ -109,8 +119,11 @@ def comma_list(text: str) -> list[str]:
 
 
 def print_notes(notes: list[str]) -> None:
-    for note in notes:
+    distinct = list(dict.fromkeys(notes))
+    for note in distinct[:_MOST_NOTES]:
         terminal.remark(note)
+    if len(distinct) > _MOST_NOTES:
+        terminal.remark(f"There are {len(distinct) - _MOST_NOTES:,} more notes like these.")
 
 
 def load_model(path: str) -> "Model":

@@ -32,15 +32,28 @@ def _read_sheet(source: Readable, options: ReadOptions, notes: list[str] | None)
     # Each reader is imported when it is needed, to keep the command line's start short.
     origin = Origin(name_of(source), notes=notes)
     data = load(source, origin)
-    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:1024]):
+    if _is_parquet(data):
         from glasswood.data.formats.parquet import read_parquet
 
         return read_parquet(data, origin)
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if is_binary(data):
         from glasswood.data.formats.excel import read_excel
 
         return read_excel(data, options, origin)
-    data = as_utf8(data, options.encoding, origin)
+    return read_text(as_utf8(data, options.encoding, origin), options, origin)
+
+
+def _is_parquet(data: bytes) -> bool:
+    return data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:1024])
+
+
+def is_binary(data: bytes) -> bool:
+    """Whether it is Parquet or a workbook."""
+    return _is_parquet(data) or data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def read_text(data: bytes, options: ReadOptions, origin: Origin) -> Sheet:
+    """`data` is UTF-8."""
     if _ARFF.match(data):
         from glasswood.data.formats.arff import read_arff
 

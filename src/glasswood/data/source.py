@@ -195,7 +195,7 @@ class Source(NamedColumns):
         options = self.options
         return Origin(
             self.name,
-            place_of,
+            self.sheet.place_of or place_of,
             self.sheet.separator,
             options.decimal,
             options.day_first,

@@ -132,3 +132,23 @@ class Table:
         rest = self.select([index for index in range(width) if index not in columns])
         ignored = tuple(sorted([*ignored, *(places[index] for index in columns)]))
         return replace(rest, schema=Schema(rest.schema.columns, rest.schema.target, ignored))
+
+
+def stacked_tables(tables: Sequence[Table]) -> Table:
+    """The rows of tables that have one schema and no free text."""
+    first, columns = tables[0], range(len(tables[0].schema.columns))
+    labels = None
+    if first.labels is not None:
+        from scipy.sparse import vstack
+
+        labels = vstack([table.labels for table in tables], format="csr")
+    is_weighted = any(table.weights is not None for table in tables)
+    return Table(
+        first.schema,
+        np.concatenate([table.block(columns) for table in tables]),
+        sum(table.n_rows for table in tables),
+        None if first.y is None else np.concatenate([table.targets for table in tables]),
+        np.concatenate([table.row_weights for table in tables]) if is_weighted else None,
+        np.concatenate([table.positions for table in tables]),
+        labels=labels,
+    )

@@ -2,6 +2,10 @@
 
 import os
 import sys
+import tempfile
+from collections.abc import Iterable
+from contextlib import ExitStack
+from itertools import chain, islice
 from pathlib import Path
 
 import polars as pl
@@ -33,26 +37,60 @@ def check_output(path: str | os.PathLike[str] | None) -> str:
 
 def write_table(frame: pl.DataFrame, path: str | os.PathLike[str] | None = None) -> None:
     """Write by the path's suffix, or CSV on standard output if there is no path."""
-    suffix = check_output(path)
-    if path is None or path == "-":
-        frame, stream = _for_spreadsheets(frame), getattr(sys.stdout, "buffer", None)
-        sys.stdout.flush()
-        # Python does the writing, so that a closed pipe raises its usual BrokenPipeError.
-        for start in range(0, max(1, frame.height), _ROWS_A_WRITE):
-            text = frame.slice(start, _ROWS_A_WRITE).write_csv(include_header=not start)
-            stream.write(text.encode()) if stream else sys.stdout.write(text)
-        sys.stdout.flush()
-        return
-    with atomic_writer(path) as file:
+    write_pieces([frame], path)
+
+
+def write_pieces(
+    frames: Iterable[pl.DataFrame], path: str | os.PathLike[str] | None, *, may_differ: bool = False
+) -> None:
+    """One table from several, of which only one or two are in memory. `may_differ`: in their columns."""
+    suffix, frames = check_output(path), iter(frames)
+    firsts = list(islice(frames, 2))
+    with ExitStack() as stack:
+        scans = None
+        if len(firsts) > 1 and (may_differ or suffix == ".parquet"):
+            scans = _set_down(chain(firsts, frames), Path(stack.enter_context(tempfile.TemporaryDirectory())))
+            firsts, frames = [], (scan.collect() for scan in scans)
+        if path is None or path == "-":
+            return _print(chain(firsts, frames))
+        file = stack.enter_context(atomic_writer(path))
         try:
             if suffix == ".parquet":
-                frame.write_parquet(file)
-            elif suffix == ".jsonl":
-                frame.write_ndjson(file)
-            else:
-                _for_spreadsheets(frame).write_csv(file, separator="," if suffix == ".csv" else "\t")
+                return pl.concat(scans).sink_parquet(file) if scans else firsts[0].write_parquet(file)
+            for place, frame in enumerate(chain(firsts, frames)):
+                if suffix == ".jsonl":
+                    frame.write_ndjson(file)
+                else:
+                    separator = "," if suffix == ".csv" else "\t"
+                    _for_spreadsheets(frame).write_csv(file, separator=separator, include_header=not place)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise OSError(str(error)) from error
+    return None
+
+
+def _set_down(frames: Iterable[pl.DataFrame], folder: Path) -> list[pl.LazyFrame]:
+    """The pieces on disk, each read back with the columns and types that suit them all."""
+    empties = []
+    for place, frame in enumerate(frames):
+        with atomic_writer(folder / str(place)) as file:
+            frame.write_ipc(file, compression="lz4")
+        empties.append(frame.clear())
+    common = pl.concat(empties, how="diagonal_relaxed").lazy()
+    return [
+        pl.concat([common, pl.scan_ipc(folder / str(place), glob=False)], how="diagonal_relaxed")
+        for place in range(len(empties))
+    ]
+
+
+def _print(frames: Iterable[pl.DataFrame]) -> None:
+    stream = getattr(sys.stdout, "buffer", None)
+    sys.stdout.flush()
+    # Python does the writing, so that a closed pipe raises its usual BrokenPipeError.
+    for place, frame in enumerate(map(_for_spreadsheets, frames)):
+        for start in range(0, max(1, frame.height), _ROWS_A_WRITE):
+            text = frame.slice(start, _ROWS_A_WRITE).write_csv(include_header=not (place or start))
+            stream.write(text.encode()) if stream else sys.stdout.write(text)
+    sys.stdout.flush()
 
 
 def _for_spreadsheets(frame: pl.DataFrame) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache
 from numbers import Integral
 from typing import Any, ClassVar, Literal, Self
@@ -13,6 +14,7 @@ from sklearn.exceptions import DataConversionWarning, NotFittedError
 from sklearn.model_selection import check_cv
 from sklearn.utils import Tags, check_random_state
 
+from glasswood.data.dask_frames import answer_by_partition, is_dask, named_columns
 from glasswood.data.encode import training_table
 from glasswood.data.table import Table
 from glasswood.errors import DataError, OptionError
@@ -33,6 +35,11 @@ class Estimator(BaseEstimator):
     kinds: Any
     ignore: Any
     n_jobs: int | None
+    random_state: Any
+
+    def __init_subclass__(cls, **settings: Any) -> None:
+        super().__init_subclass__(**settings)
+        answer_by_partition(cls)
 
     def _keep(self, parameters: dict[str, Any]) -> None:
         """scikit-learn reads the parameters' names from `__init__`, and their values from attributes."""
@@ -43,6 +50,8 @@ class Estimator(BaseEstimator):
         """Learn from an array, frame or sparse matrix. Text categories and blanks are taken as they are."""
         if y is None:
             raise DataError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        if is_dask(X):
+            return self._fit_on_dask(X, y, sample_weight)
         if len(getattr(y, "shape", ())) == 2 and y.shape[1] == 1:
             message = "A column-vector y was passed when a 1d array was expected. Its one column is used."
             warnings.warn(message, DataConversionWarning, stacklevel=2)
@@ -75,6 +84,26 @@ class Estimator(BaseEstimator):
             self.feature_names_in_ = np.array(names, object)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
+        return self
+
+    def _fit_on_dask(self, X: Any, y: Any, sample_weight: Any) -> Self:
+        from glasswood.learn.procedure.jobs import Order, job_for
+        from glasswood.learn.procedure.planning import Columns
+
+        tables, target, weight = named_columns(X, y, sample_weight)
+        hierarchy = getattr(self, "hierarchy", None)
+        columns = Columns(
+            target, self._task, self.kinds or {}, self.ignore or (), weight, hierarchy=hierarchy
+        )
+        seed, name = seed_of(self.random_state), getattr(self, "_learner", type(self).__name__)
+        with ExitStack() as stack:
+            job = job_for(tables, Order(columns, name, folds=0, seed=seed, n_jobs=self.n_jobs), stack)
+            self._check_target(job.plan.table)
+            self.model_ = job.run(self._recipe(job.plan.table, X, y)[1])
+        self.n_features_in_, self.feature_names_in_ = (
+            len(X.columns),
+            np.array(list(map(str, X.columns)), object),
+        )
         return self
 
     def as_member(self) -> tuple[str, Options]:
@@ -133,6 +162,9 @@ class Estimator(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
+
+
+answer_by_partition(Estimator)
 
 
 class Classifier(ClassifierMixin, Estimator):

@@ -22,12 +22,25 @@ def mix_into(hashes: np.ndarray, keys: np.ndarray) -> None:
 
 def fingerprint(model: Model, table: Table) -> str:
     """The same for any order of the rows. It covers the target and a few columns that the model uses."""
+    return fingerprint_of_sum(hash_sum(model, table))
+
+
+def fingerprint_of_sum(total: int) -> str:
+    """The parts of a table may be summed apart."""
+    return f"{total % 2**64 >> 32:08x}"
+
+
+def checked_columns(model: Model) -> list[int]:
+    return model.used_columns[:_COLUMNS_CHECKED]
+
+
+def hash_sum(model: Model, table: Table) -> int:
     table, hashes = model.encode(table), np.full(table.n_rows, _MIXER)
     # 52 bits of each set's hash are exact as a float.
     targets = table.targets if table.labels is None else set_hashes(table.labels) >> np.uint64(12)
-    for keys in (targets, *map(table.column, model.used_columns[:_COLUMNS_CHECKED])):
+    for keys in (targets, *map(table.column, checked_columns(model))):
         mix_into(hashes, keys)
-    return f"{int(hashes.sum()) >> 32:08x}"
+    return int(hashes.sum())
 
 
 def is_training_table(model: Model, table: Table) -> bool:

@@ -9,6 +9,8 @@ from glasswood.data.table import Table
 from glasswood.errors import DataError
 from glasswood.learn.options import Options
 from glasswood.learn.registry import learner_named
+from glasswood.learn.trees.default import without_idle_tests
+from glasswood.learn.trees.search.objective import Objective
 from glasswood.models.fidelity import fidelity_sentence
 from glasswood.models.model import Model, Summary
 
@@ -72,12 +74,14 @@ def _with_answers(model: Model, table: Table, n_jobs: int | None) -> Table:
 
 
 def _without_idle_tests(model: Any) -> Model:
-    from glasswood.learn.trees.default import _without_idle_tests as cut
-    from glasswood.learn.trees.search.objective import Objective
+    target = model.schema.target
+    if target.is_multilabel:
+        from glasswood.learn.multilabel.tree import pruning
 
-    if not model.schema.target.is_classification:
+        return pruning.without_idle_tests(model)
+    if not target.is_classification:
         return model
-    return replace(model, tree=cut(model.tree, Objective(model.schema.target, None)))
+    return replace(model, tree=without_idle_tests(model.tree, Objective(target, None)))
 
 
 def _fidelity(answered: Table, mimicked: list[Any]) -> float:

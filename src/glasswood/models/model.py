@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 import msgspec
 import numpy as np
 
+from glasswood.data.dask_frames import answer_by_partition
 from glasswood.data.encode import encode
 from glasswood.data.schema import Schema
 from glasswood.data.table import Table
@@ -83,6 +84,9 @@ class Model(ABC):
     costs: np.ndarray | None = None
     """The cost of each decision (column) for each true class (row)."""
     summary: Summary | None = None
+
+    def __init_subclass__(cls) -> None:
+        answer_by_partition(cls)
 
     @property
     @abstractmethod
@@ -218,3 +222,6 @@ class Model(ABC):
         from glasswood.report import notebook_html
 
         return notebook_html(self)
+
+
+answer_by_partition(Model)

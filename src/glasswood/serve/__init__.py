@@ -77,7 +77,7 @@ def run(
     with _listening(host, port) as listener:
         address, port = listener.getsockname()[:2]
         name = f"[{address}]" if ":" in address else address
-        # Any web page can point its own name at 127.0.0.1, so a private server answers only to names it knows.
+        # Any web page can point its own name at 127.0.0.1, so a private server takes only names it knows.
         is_private = ipaddress.ip_address(address).is_loopback
         hosts = [*LOOPBACK_NAMES, name, host, *allowed_hosts] if is_private or allowed_hosts else None
         app = application(paths, token=token, hosts=hosts)

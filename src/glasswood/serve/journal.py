@@ -75,7 +75,7 @@ class Journal:
             ) from error
         except OSError as error:
             raise OptionError(
-                f"Cannot write {path}: {error.strerror}. Move the model to a writable folder, or leave out --token."
+                f"Cannot write {path}: {error.strerror}. Move the model, or leave out --token."
             ) from error
 
     def append(self, lessons: Sequence[Lesson]) -> None:

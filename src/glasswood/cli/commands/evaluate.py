@@ -27,11 +27,12 @@ def evaluate(
     """Score a model on rows whose answers are known."""
     from glasswood.cli.printing.models import evaluation_as_data
     from glasswood.cli.printing.scores import print_evaluation
-    from glasswood.learn.procedure.sources import score_on
+    from glasswood.learn.procedure.sources import score_on_parts
 
     model = choosing_labels(load_model(model_path), threshold, top_k)
     notes: list[str] = []
-    evaluation = Task("Scoring").run(score_on, model, reading.read_for(model, data), weight, notes)
+    reading.check_against(model)
+    evaluation = Task("Scoring").run(score_on_parts, model, data, reading.options, weight, notes)
     print_notes(notes)
     if as_json:
         terminal.emit_json(evaluation_as_data(model, evaluation))

@@ -1,12 +1,17 @@
 """`glasswood predict`"""
 
+import os
 import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from glasswood.cli import terminal
-from glasswood.cli.flags import DataPath, Locked, ModelPath, output_flag
+from glasswood.cli.flags import DataPath, Locked, ModelPath, Scheduler, output_flag
 from glasswood.cli.labels import Threshold, TopK, choosing_labels, label_flag
 from glasswood.cli.outputs import STANDARD_STREAM, check_outputs
 from glasswood.cli.progress import Task
@@ -16,11 +21,9 @@ from glasswood.errors import OptionError
 if TYPE_CHECKING:
     import polars as pl
 
-    from glasswood.data.read import Source
+    from glasswood.cli.answers import Answered, Answering
 
 EXAMPLES = ("credit.json applicants.xlsx -o decisions.csv", "credit.json applicants.csv --reasons --lock age")
-
-_MOST_SPARSE_CELLS_WRITTEN = 50_000_000
 
 
 def predict(
@@ -32,6 +35,7 @@ def predict(
     ] = None,
     reasons: Annotated[bool, typer.Option("--reasons", help="Add columns that explain each row.")] = False,
     lock: Locked = None,
+    scheduler: Scheduler = None,
     threshold: Threshold = None,
     top_k: TopK = None,
     groups: Annotated[
@@ -43,62 +47,55 @@ def predict(
     if lock and not reasons:
         raise OptionError("--lock limits the changes that reasons suggest, so it needs --reasons.")
 
+    from glasswood.cli.answers import Answering
     from glasswood.data.origin import counted
-    from glasswood.data.write import check_output, write_table
+    from glasswood.data.parts import parts_of
+    from glasswood.data.write import check_output, write_pieces
 
     is_flat = check_output(output) in (".csv", ".tsv")
     model = choosing_labels(load_model(model_path), threshold, top_k, groups)
-    source = reading.read_for(model, data)
-    frame = Task("Predicting").run(
-        _with_answers, model, source, (lock or []) if reasons else None, groups, is_flat
-    )
-    with terminal.writing_to(sys.stdout):
-        write_table(frame, output)
+    reading.check_against(model)
+    parts = parts_of(data, reading.options)
+    answering = Answering(model, (lock or []) if reasons else None, groups, is_flat)
+    check_outputs([output], [part.path for part in parts], streams=True)
+    with ExitStack() as stack:
+        if scheduler is None:
+            pieces = chain.from_iterable(map(answering.pieces, parts))
+        else:
+            pieces = _from_cluster(answering, parts, scheduler, stack)
+        # The writing stays in this thread, so that Ctrl-C removes a half-written file.
+        task, heights = Task("Predicting"), list[int]()
+        first = task.run(next, pieces)
+        frames = _frames(chain([first], iter(lambda: task.run(next, pieces, None), None)), heights)
+        with terminal.writing_to(sys.stdout):
+            write_pieces(frames, output, may_differ=first.shape.is_loose or len(parts) > 1)
     if output not in (None, STANDARD_STREAM):
-        terminal.remark(f"Wrote {counted(frame.height, 'row')} to {output}.")
+        terminal.remark(f"Wrote {counted(sum(heights), 'row')} to {output}.")
 
 
-def _with_answers(
-    model: Any, source: "Source", locked: list[str] | None, groups: bool, is_flat: bool
-) -> "pl.DataFrame":
-    """The input's cells as they were, then the answers. `locked` is None for no reasons."""
-    notes: list[str] = []
-    table = source.encode(model.schema, columns=model.used_columns, notes=notes)
+def _from_cluster(answering: "Answering", parts: list[Any], scheduler: str, stack: ExitStack) -> Any:
+    from glasswood.learn.streaming.engine import engine_for
+
+    if not all(os.path.isfile(part.path) for part in parts):
+        raise OptionError(
+            "A cluster's workers read the data themselves, so it must be files. Check the path."
+        )
+    engine = stack.enter_context(engine_for(scheduler, None))
+    placed = [replace(part, path=os.path.abspath(part.path)) for part in parts]
+    return chain.from_iterable(engine.each(answering.all_of, placed))
+
+
+def _frames(pieces: Iterable["Answered"], heights: list[int]) -> Iterator["pl.DataFrame"]:
+    """Only the first piece that has warnings shows them, or a large table would repeat them without end."""
+    shape, notes, n_warned = None, [], 0
+    for piece in pieces:
+        shape = piece.shape if shape is None else shape.joined(piece.shape)
+        for message in () if n_warned else dict.fromkeys(piece.warnings):
+            terminal.remark(f"Warning: {message}")
+        n_warned += bool(piece.warnings)
+        notes += piece.notes
+        heights.append(piece.frame.height)
+        yield piece.frame
     print_notes(notes)
-    added = model.answer_columns(table, **({"groups": True} if groups else {}))
-    if model.schema.target.form == "lists" and not is_flat:
-        from glasswood.data.labels.forms import separator_of
-
-        lists = added[0].str.split(separator_of(model.schema.target))
-        added[0] = lists.list.set_difference([""])
-    if locked is not None:
-        from glasswood.explain import reason_columns
-
-        added += reason_columns(model, table, locked).get_columns()
-    own = _own_columns(source)
-    added = _apart_from(own.columns, added)
-    return own.hstack(added) if own.width else type(own)(added)
-
-
-def _own_columns(source: "Source") -> "pl.DataFrame":
-    if source.sheet.sparse is None or source.n_rows * len(source.columns) <= _MOST_SPARSE_CELLS_WRITTEN:
-        return source.frame
-    terminal.remark("The sparse columns are too many to write out in full, and are left out of the output.")
-    return source.sheet.frame
-
-
-def _apart_from(taken: list[str], added: list["pl.Series"]) -> list["pl.Series"]:
-    """A new column whose name the input has gets a number, so nothing is overwritten."""
-    used, renamed, result = {*taken, *(series.name for series in added)}, [], []
-    for series in added:
-        name, number = series.name, 1
-        while series.name in taken and name in used:
-            number += 1
-            name = f"{series.name}_{number}"
-        if number > 1:
-            used.add(name)
-            renamed.append(f"{series.name} is {name}")
-        result.append(series.alias(name))
-    if renamed:
-        terminal.remark(f"Warning: The input keeps its own columns, so the new {', '.join(renamed)}.")
-    return result
+    if n_warned > 1:
+        terminal.remark(f"Warning: {n_warned - 1:,} later pieces of the table gave warnings too.")

@@ -2,12 +2,13 @@
 
 import os
 import shlex
+from contextlib import ExitStack
 from typing import Annotated, Any
 
 import typer
 
 from glasswood.cli import terminal
-from glasswood.cli.flags import AsJson, DataPath, IncludeRows, flags_under, output_flag
+from glasswood.cli.flags import AsJson, DataPath, IncludeRows, Scheduler, flags_under, output_flag
 from glasswood.cli.learning import Learning
 from glasswood.cli.outputs import check_outputs, deliver, save_model
 from glasswood.cli.progress import Task
@@ -50,6 +51,11 @@ def train(
     simplify: Annotated[bool, typer.Option("--simplify", help="Turn the tree into shorter rules.")] = False,
     steps: Annotated[bool, typer.Option("--steps", help="Print each node's arithmetic.")] = False,
     as_json: AsJson = False,
+    memory_limit: Annotated[
+        str | None,
+        typer.Option(metavar="SIZE", help="Stream a table that needs more than this, such as 1GB."),
+    ] = None,
+    scheduler: Scheduler = None,
     folds: Annotated[
         int, _scoring(metavar="K", help="Cross-validation folds; 0 for no score. Default: 5.")
     ] = 5,
@@ -63,7 +69,7 @@ def train(
         str | None, _scoring(metavar="COL", help="Score only on rows later than those trained on.")
     ] = None,
 ) -> None:
-    """Learn a tree from a table, check the data, and score the result honestly."""
+    """Learn a model from a table, check the data, and score the result honestly."""
     share = None if test is None else _share(test)
     check_outputs(
         [output, report],
@@ -74,9 +80,11 @@ def train(
     from glasswood.cli.printing.labels import print_label_facts
     from glasswood.cli.printing.models import model_as_data, print_model, print_results
     from glasswood.cli.printing.steps import print_steps, steps_as_data
+    from glasswood.evaluate.fingerprint import fingerprint
     from glasswood.learn.options import Watcher
-    from glasswood.learn.procedure.fitting import carry_out
-    from glasswood.learn.procedure.planning import Columns, Scoring, plan
+    from glasswood.learn.procedure.jobs import Order, job_for
+    from glasswood.learn.procedure.planning import Columns
+    from glasswood.learn.streaming import Room
 
     task: Any = reading.task
     columns = Columns(
@@ -91,19 +99,28 @@ def train(
         reading.label_list,
         learning.hierarchy,
     )
-    scoring = Scoring(folds, reading.read(test) if test is not None and share is None else share)
-    source = reading.read(data)
-    planned = Task("Checking").run(
-        plan, source, columns, learner, scoring, learning.seed, learning.multilabel
+    room, other = Room(memory_limit, scheduler), test if share is None else share
+    order = Order(
+        columns,
+        learner,
+        learning.multilabel,
+        folds,
+        other,
+        learning.seed,
+        learning.jobs,
+        room,
+        reading.options,
     )
-    options = learning.options(planned.table.schema)
-    planned.learner.check(planned.table, options)
-    if not as_json:
-        print_data(source.name, planned)
-
-    training = Task("Training and scoring" if planned.trial.splits else "Training")
-    watcher = Watcher(training.report, [] if steps else None)
-    model = training.run(carry_out, planned, options, watcher, simplify=simplify)
+    with ExitStack() as stack:
+        job = Task("Reading and checking").run(job_for, data, order, stack)
+        planned = job.plan
+        options = learning.options(planned.table.schema)
+        planned.learner.check(planned.table, options)
+        if not as_json:
+            print_data(job.name, planned, job.n_rows)
+        training = Task("Training and scoring" if planned.trial.splits else "Training")
+        watcher = Watcher(training.report, [] if steps else None)
+        model = training.run(job.run, options, watcher, simplify=simplify)
     model = model.recording(command=_command_line(context.obj))
 
     if as_json:
@@ -127,12 +144,11 @@ def train(
         )
     save_model(model, output)
     if report is not None:
-        deliver(
-            Task("Drawing the report").run(
-                model.report, model.encode(planned.whole), include_rows=include_rows
-            ),
-            report,
-        )
+        rows, shown = model.encode(planned.whole), model
+        if rows.n_rows < job.n_rows:
+            # The sample stands for the training table, and must not be scored as if it were new.
+            shown = model.recording(fingerprint=fingerprint(model, rows))
+        deliver(Task("Drawing the report").run(shown.report, rows, include_rows=include_rows), report)
 
 
 def _share(test: str) -> float | None:

@@ -22,11 +22,12 @@ _ROLES = {
 }
 
 
-def print_data(name: str, plan: Plan) -> None:
+def print_data(name: str, plan: Plan, n_rows: int | None = None) -> None:
     table = plan.whole
     columns = table.schema.columns
     heading(
-        f"Data: {visible(name)}, {counted(table.n_rows, 'row')}, {counted(len(columns), 'input')}", first=True
+        f"Data: {visible(name)}, {counted(n_rows or table.n_rows, 'row')}, {counted(len(columns), 'input')}",
+        first=True,
     )
     paragraph(_target_text(table), "target     ")
     for kind in get_args(Kind):

@@ -15,11 +15,10 @@ from glasswood.data.corpora.vocabulary import by_tag, read_vocabulary
 from glasswood.data.formats.content import Readable, as_utf8, load, name_of
 from glasswood.data.labels.tags import from_lists
 from glasswood.data.origin import Origin, counted, quoted_list
-from glasswood.data.read import ReadOptions, read_source
+from glasswood.data.read import ReadOptions, is_binary, read_source
 
 __all__ = ["Corpus", "Subject", "read_corpus"]
 
-_BINARY = (b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".arff"})
 
 
@@ -51,7 +50,7 @@ def read_corpus(
         found = files.folder_documents(Path(path), options.encoding, with_tags, origin)
     else:
         data = load(path, origin)
-        if data and not data.startswith(_BINARY):
+        if data and not is_binary(data):
             data, options = as_utf8(data, options.encoding, origin), replace(options, encoding="utf-8")
         own = None if columns or tags else _in_own_format(data, with_tags, origin)
         found = own or _in_table(data, options, columns, tags, label_separator, with_tags, origin)
@@ -65,7 +64,7 @@ def read_corpus(
 
 
 def _in_own_format(data: bytes, with_tags: bool, origin: Origin) -> Documents | None:
-    if data.startswith(_BINARY) or data.lstrip()[:2] in (b'{"', b"[{"):
+    if is_binary(data) or data.lstrip()[:2] in (b'{"', b"[{"):
         return None
     if not with_tags and _is_one_document(data, Path((origin.file or "").removesuffix(".gz"))):
         return Documents([files.document_of(data.decode(), {}, origin)[0]], None, [origin.file or ""])

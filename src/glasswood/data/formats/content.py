@@ -62,19 +62,24 @@ def check_unpacked(size: int, limit: int, origin: Origin) -> None:
         raise origin.error(f"It holds over {limit >> 20:,} MiB, which is the limit for this file. {remedy}.")
 
 
-def as_utf8(data: bytes, encoding: str | None, origin: Origin) -> bytes:
+def codec_of(data: bytes, encoding: str | None, origin: Origin) -> str:
     detected = encoding or _detect(data, origin)
     codec = codecs.lookup(detected).name
     # A sample of plain ASCII may be followed by any UTF-8.
     codec = "utf-8" if codec == "ascii" else codec
+    if encoding is None and not codec.startswith("utf-8"):
+        origin.note(f"The text was read as {detected}. If letters look wrong, use --encoding.")
+    return codec
+
+
+def as_utf8(data: bytes, encoding: str | None, origin: Origin) -> bytes:
+    codec = codec_of(data, encoding, origin)
     try:
         utf8 = data if codec == "utf-8" and data.isascii() else data.decode(codec).encode()
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         remedy = "Name the file's encoding with --encoding, such as utf-8, cp1252 or gb18030."
         raise origin.error_on(line, f"This is not {codec} text. {remedy}") from error
-    if encoding is None and not codec.startswith("utf-8"):
-        origin.note(f"The text was read as {detected}. If letters look wrong, use --encoding.")
     return utf8.removeprefix(codecs.BOM_UTF8)
 
 

@@ -29,7 +29,7 @@ def read_json_lines(data: bytes, origin: Origin) -> Sheet:
         raise origin.error(
             "A string holds half of a \\u surrogate pair, which is not a character."
         ) from error
-    return Sheet(frame, lines.__getitem__, "row" if is_array else "line")
+    return Sheet(frame, lines.__getitem__, "row" if is_array else "line", is_loose=True)
 
 
 def _records(data: bytes, origin: Origin) -> Iterator[tuple[int, Any]]:

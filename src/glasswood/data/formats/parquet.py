@@ -9,8 +9,11 @@ from glasswood.data.origin import Origin
 
 
 def read_parquet(data: bytes, origin: Origin) -> Sheet:
+    return read_scan(pl.scan_parquet(io.BytesIO(data)), origin)
+
+
+def read_scan(scan: pl.LazyFrame, origin: Origin) -> Sheet:
     try:
-        scan = pl.scan_parquet(io.BytesIO(data))
         check_size(scan.select(pl.len()).collect().item(), len(scan.collect_schema()), origin)
         frame = scan.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:

@@ -23,6 +23,10 @@ class Sheet:
     labels: LabelColumns | None = None
     """The columns that the file declares to be labels."""
     is_arff: bool = False
+    is_loose: bool = False
+    """A row may leave columns out, so another stretch of the file may have others."""
+    place_of: Callable[[int], str] | None = None
+    """A row's file and line, where the rows are from several files."""
 
 
 def check_size(n_rows: int, n_columns: int, origin: Origin) -> None:

@@ -1,13 +1,9 @@
 """Terms that the user wrote, in a TOML or JSON file or as the same mapping in Python."""
 
-import json
 import math
-import os
-import tomllib
 from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,34 +12,18 @@ from glasswood.data.categories import text_of
 from glasswood.data.origin import match_name, quoted, quoted_list
 from glasswood.data.schema import MICROSECONDS_A_DAY, Column
 from glasswood.errors import OptionError
+from glasswood.learn.mappings import read_mapping
 from glasswood.models.fuzzy.terms import Slope, Term
 from glasswood.models.fuzzy.wording import point_text
 
 _POINTS = {"triangle": 3, "trapezoid": 4, "gaussian": 2, "rises": 2, "falls": 2}
 _FORMS = "triangle = [a, b, c], trapezoid = [a, b, c, d], gaussian = [centre, sd], rises or falls = [a, b]"
-_LARGEST_FILE = 10_000_000
 
 
-def read_terms(source: Any) -> Mapping[str, Any]:
-    """The entry for each column, from a mapping or from the file at a path."""
-    if source is None or isinstance(source, Mapping):
-        return source or {}
-    if not isinstance(source, str | os.PathLike):
-        raise OptionError(f"terms must be a dict of columns or a file's path, not {quoted(source)}.")
-    try:
-        with Path(source).open("rb") as stream:
-            content = stream.read(_LARGEST_FILE + 1)
-        if len(content) > _LARGEST_FILE:
-            raise ValueError("it is larger than 10 MB")
-        text = content.decode("utf-8-sig")
-        return json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
-    except OSError as error:
-        hint = "For a number of terms, give --n-terms." if str(source).isdigit() else "Check the path."
-        raise OptionError(f"Cannot read the terms in {source}: {error.strerror or error}. {hint}") from error
-    except (ValueError, RecursionError) as error:
-        raise OptionError(
-            f"{source} is not a TOML or JSON file of terms in UTF-8: {error}. docs/fuzzy.md shows one."
-        ) from error
+def read_terms(source: Any) -> Any:
+    """A mapping as it is, or the one in a TOML or JSON file."""
+    hint = "For a number of terms, give --n-terms." if str(source).isdigit() else "Check the path."
+    return read_mapping(source, "terms", "docs/fuzzy.md", hint)
 
 
 def written_terms(column: Column, entry: Mapping[Any, Any], keys: np.ndarray) -> tuple[Term, ...]:

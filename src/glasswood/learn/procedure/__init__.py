@@ -1,19 +1,22 @@
 """The whole procedure behind `glasswood train`: read, check, fit, score, and record it all in the model."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import fields
 from numbers import Integral
 from typing import Any
 
 from glasswood.data.columns import KindChoice
 from glasswood.data.named import LabelList
+from glasswood.data.options import ReadOptions
 from glasswood.data.origin import Origin, quoted_list
 from glasswood.data.target import Task
 from glasswood.errors import OptionError
 from glasswood.learn.options import Options
-from glasswood.learn.procedure.fitting import carry_out
-from glasswood.learn.procedure.planning import Columns, Scoring, plan
-from glasswood.learn.procedure.sources import open_data, score_on
+from glasswood.learn.procedure.jobs import Order, job_for
+from glasswood.learn.procedure.planning import Columns
+from glasswood.learn.procedure.sources import open_data, score_on_parts
+from glasswood.learn.streaming import Room
 from glasswood.models.model import Model
 from glasswood.models.results import Evaluation
 
@@ -36,11 +39,13 @@ def train(
     label_list: LabelList = None,
     hierarchy: Any = None,
     simplify: bool = False,
+    memory_limit: str | int | None = None,
+    scheduler: str | None = None,
     **options: Any,
 ) -> Model:
     """The model that `glasswood train` gives, with its score and findings in `model.training`.
 
-    `data` is a path or a frame that holds `target`. So is `test`, unless it is the share of rows to hold out.
+    `data` is a file, folder, pattern or frame that holds `target`. So is `test`, unless it is a share.
     Several targets are labels, and a Mulan or MEKA file needs none. The default model is a tree.
     `options` are the fields of `Options`. A column that gives the target away is also a `DataWarning`.
 
@@ -61,17 +66,19 @@ def train(
             "Here cv is a number of folds, since each outer fold has other rows. "
             "Shape the folds with group or time, or give explicit splits to an estimator."
         )
-    scoring = Scoring(folds, test if test is None or isinstance(test, int | float) else open_data(test))
-    planned = plan(open_data(data), columns, model, scoring, chosen.random_state, multilabel)
-    for finding in planned.findings:
-        if finding.kind == "leak":
-            Origin().warn(finding.message)
-    return carry_out(planned, chosen, simplify=simplify)
+    room = Room(memory_limit, scheduler)
+    order = Order(columns, model, multilabel, folds, test, chosen.random_state, chosen.n_jobs, room)
+    with ExitStack() as stack:
+        job = job_for(data, order, stack)
+        for finding in job.plan.findings:
+            if finding.kind == "leak":
+                Origin().warn(finding.message)
+        return job.run(chosen, simplify=simplify)
 
 
 def score(model: Model, data: Any, *, weight: str | None = None) -> Evaluation:
     """The figures that `glasswood evaluate` gives, for a path or a frame that holds the model's target."""
-    return score_on(model_of(model), open_data(data), weight)
+    return score_on_parts(model_of(model), data, ReadOptions(), weight)
 
 
 def edit(model: Model, data: Any, node: int, *, test: Any = None, **change: Any) -> Model:

@@ -3,16 +3,20 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 from msgspec import structs
 
+from glasswood.data.dask_frames import frame_parts, is_dask
 from glasswood.data.encode import encode, training_table
 from glasswood.data.graded import GradedClasses
 from glasswood.data.inputs import Inputs, inputs_of
 from glasswood.data.named import Frame
 from glasswood.data.origin import Origin, match_name, quoted
-from glasswood.data.read import Source, read_source
+from glasswood.data.parts import PIECE_CELLS, each_piece, parts_of, read_whole
+from glasswood.data.parts.agreement import with_columns
+from glasswood.data.read import ReadOptions, Source
 from glasswood.data.schema import Schema
 from glasswood.data.table import Table
 from glasswood.errors import DataError, OptionError
@@ -71,10 +75,10 @@ class InMemory(Frame):
 Data = Source | InMemory
 
 
-def open_data(data: Any) -> Data:
+def open_data(data: Any, options: ReadOptions = ReadOptions()) -> Data:  # noqa: B008 (it is frozen)
     if isinstance(data, Source | InMemory):
         return data
-    return read_source(data) if isinstance(data, str | os.PathLike) else InMemory(data)
+    return read_whole(data, options) if isinstance(data, str | os.PathLike) else InMemory(data)
 
 
 def labelled_table(
@@ -110,3 +114,36 @@ def score_on(
     weight = model.training.roles.get("weight") if weight is None else data.find_column(weight)
     table = labelled_table(data, model.schema, model.used_columns, weight, notes)
     return evaluate(model, table, os.path.basename(data.name))
+
+
+def score_on_parts(
+    model: Model, data: Any, options: ReadOptions, weight: str | None = None, notes: list[str] | None = None
+) -> Evaluation:
+    """The same for any data. A file, folder or Dask DataFrame is read a piece at a time."""
+    if is_dask(data):
+        name, parts = "the Dask DataFrame", (part.compute() for part in frame_parts(data))
+    elif isinstance(data, str | os.PathLike):
+        name, parts = os.path.basename(os.path.normpath(data)), iter(parts_of(data, options))
+    else:
+        return score_on(model, open_data(data), weight, notes)
+    sources = each_piece(parts, piece_cells(model))
+    firsts = list(islice(sources, 2))
+    if notes is not None:
+        notes += firsts[0].notes
+    if len(firsts) == 1:
+        return score_on(model, firsts[0], weight, notes)
+    from glasswood.evaluate.pieces import evaluate_pieces
+
+    role = model.training.roles.get("weight") if weight is None else firsts[0].find_column(weight)
+
+    def encode(source: Source) -> Table:
+        whole = with_columns(source, firsts[0].columns)
+        return labelled_table(whole, model.schema, model.used_columns, role, notes)
+
+    return evaluate_pieces(model, chain(firsts, sources), encode, name)
+
+
+def piece_cells(model: Model) -> int:
+    """Each class adds a column to a piece's answers."""
+    width = len(model.schema.columns)
+    return PIECE_CELLS * width // (width + len(model.classes) // 4) + 1

@@ -35,12 +35,17 @@ def fit(table: Table, options: Options, watcher: Watcher) -> TreeModel:
         )
     else:
         tree, curve = _search(weighted, options, objective, directions, watcher)
-    tree = with_smoothed_values(tree, weighted, objective)
-    if objective.target.is_classification and options.max_leaves is None and options.prune is not False:
-        tree = _without_idle_tests(tree, objective)
-    if directions.any():
-        tree = made_monotone(tree, directions)
+    tree = finished(tree, weighted, options, objective, directions)
     return replace(as_model("tree", table, options, tree, size_curve=curve), costs=objective.costs)
+
+
+def finished(
+    tree: Tree, table: Table, options: Options, objective: Objective, directions: np.ndarray
+) -> Tree:
+    tree = with_smoothed_values(tree, table, objective)
+    if objective.target.is_classification and options.max_leaves is None and options.prune is not False:
+        tree = without_idle_tests(tree, objective)
+    return made_monotone(tree, directions) if directions.any() else tree
 
 
 def with_smoothed_values(tree: Tree, table: Table, objective: Objective) -> Tree:
@@ -77,7 +82,7 @@ def _search(
     return tree, curve
 
 
-def _without_idle_tests(tree: Tree, objective: Objective) -> Tree:
+def without_idle_tests(tree: Tree, objective: Objective) -> Tree:
     """A subtree whose leaves all decide alike becomes a leaf."""
     decisions, is_leaf = decide(tree.value, objective.costs), tree.n_children == 0
     chosen = tree.summed_upward(is_leaf[:, None] * (decisions[:, None] == np.unique(decisions)) * 1.0)

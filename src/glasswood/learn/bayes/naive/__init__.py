@@ -21,7 +21,7 @@ from glasswood.models.results import Training
 
 
 def fit(table: Table, options: Options, watcher: Watcher) -> NaiveBayesModel:
-    tally = tally_of(table, _counted_columns(table, options.word_counts))
+    tally = tally_of(table, counted_columns(table, options.word_counts))
     model = model_of(table.schema, tally, options, training_record("naive-bayes", table, options, []))
     if watcher.steps is not None:
         watcher.steps.append(model)
@@ -43,7 +43,7 @@ def model_of(schema: Schema, tally: Tally, options: Options, training: Training)
     )
 
 
-def _counted_columns(table: Table, choice: Any) -> list[int]:
+def counted_columns(table: Table, choice: Any) -> list[int]:
     columns = table.schema.columns
     if choice is None:
         are_counts = table.is_sparse and not (table.keys.data < 0).any()  # type: ignore[union-attr,operator]

@@ -88,7 +88,7 @@ def unordered_tree(output: Output, data: Presorted, place: Placement | None = No
     nodes, stats, routes = output
     target = data.table.schema.target
     if target.is_multilabel:
-        stats = label_sums(nodes, data)
+        stats = stats if stats.shape[1] else label_sums(nodes, data)
         value = stats / nodes["weight"][:, None]
     else:
         value = class_shares(stats, nodes["parent"]) if target.is_classification else stats[:, [MEAN]]

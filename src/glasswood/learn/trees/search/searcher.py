@@ -51,21 +51,31 @@ class Searcher:
         else:
             impurity = (weights * (table.targets - np.average(table.targets, weights=weights)) ** 2).sum()
         self._impurity_of_a_row = impurity / weights.sum()
-        # A test that gains less than this would not earn a place among so few leaves.
-        least = max(
-            chance * _LEAST_MERIT[table.schema.target.task] / weights.sum(),
-            _LEAST_SHARE_OF_A_LEAF / self.max_leaves,
-        )
+        self._impurity, self._weight = float(impurity), float(weights.sum())
         self.recipe = self.recipe._replace(
             max_depth=min(self.recipe.max_depth, self.max_leaves - 1, options.max_depth or _DEEPEST),
-            min_merit=float(least * impurity),
-            min_merit_aside=float(max(least, _LEAST_SHARE_OF_A_LEAF / LEAVES_ON_A_PAGE) * impurity),
             chance=chance,
             rare=_RARE_CATEGORY * chance,
+        )
+        least = self.greedy_recipe(1.0, self.max_leaves).min_merit
+        self.recipe = self.recipe._replace(
+            min_merit=least,
+            min_merit_aside=max(least, _LEAST_SHARE_OF_A_LEAF / LEAVES_ON_A_PAGE * self._impurity),
             options=next(options for most, options in _OPTIONS_BY_CELLS if self.cells <= most),
             hunches=interacting_columns(table),
         )
         self._recorder: StepRecorder | None = None
+
+    def greedy_recipe(self, scale: float, max_leaves: int) -> Recipe:
+        """Without look-ahead, for a table like this one with `scale` times its rows."""
+        # A test that gains less than this would not earn a place among so few leaves.
+        least = max(
+            self.recipe.chance * _LEAST_MERIT[self.table.schema.target.task] / (scale * self._weight),
+            _LEAST_SHARE_OF_A_LEAF / max_leaves,
+        )
+        return self.recipe._replace(
+            min_merit=least * scale * self._impurity, options=(1, 1, 1, 1), hunches=(-1, -1)
+        )
 
     def frontiers(self, splits: Splits, watcher: Watcher) -> tuple[Frontier, list[Frontier]]:
         """The best trees of each size on all rows, and on each fold with their held-out losses."""
@@ -85,7 +95,7 @@ class Searcher:
             n_jobs, recorder = 1 if side_by_side else self.n_jobs, None if growth else self._recorder
             output = grow(part, self.recipe, n_jobs, progress=progress, on_node=recorder)
             scored_on = None if held_out is None else self.table.take(held_out)
-            return Frontier(output, part, self.objective, self.max_leaves, self._place, scored_on)
+            return Frontier(output, part, self.objective, self.max_leaves, self.place, scored_on)
 
         threads = thread_count(self.n_jobs, 200 * n_growths * self.cells) if side_by_side else 1
         whole, *folds = map_in_threads(search, range(n_growths), threads)
@@ -104,11 +114,11 @@ class Searcher:
                     tree, grown_as, best = other, other_grown_as, polished
                     break
         if self._recorder and watcher.steps is not None:
-            watcher.steps.extend(self._recorder.steps(tree, grown_as, self.data, self.recipe, self._place))
+            watcher.steps.extend(self._recorder.steps(tree, grown_as, self.data, self.recipe, self.place))
         return best
 
     def _refined(self, tree: Tree) -> Tree:
-        return refined(tree, self.table, self.objective, self.recipe.min_leaf, self._place)
+        return refined(tree, self.table, self.objective, self.recipe.min_leaf, self.place)
 
-    def _place(self, column: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    def place(self, column: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         return thresholds_between(self.table.schema.columns, column, low, high, digits=1)

@@ -1,0 +1,141 @@
+"""A table in several files, or too large to read at once: its parts, each read a piece at a time."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import unquote
+
+import numpy as np
+import polars as pl
+
+from glasswood.data.formats.sheet import Sheet
+from glasswood.data.options import ReadOptions
+from glasswood.data.origin import counted
+from glasswood.data.parts import pieces
+from glasswood.data.parts.agreement import Shape, stacked
+from glasswood.data.read import Source, read_source
+from glasswood.errors import DataError
+
+PIECE_CELLS = 4_000_000
+
+_SUFFIXES = frozenset({".parquet", ".parq", ".pq", ".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx"})
+_CELLS_A_PART = 24_000_000
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+
+
+class Part(Protocol):
+    def pieces(self, cells: int, columns: Sequence[str] | None = None) -> Iterator[Source]:
+        """At least one, each of about so many cells. `columns` names those that are needed, as a hint."""
+
+
+@dataclass(frozen=True)
+class FilePart:
+    path: str
+    options: ReadOptions
+    cells: float
+    """An estimate."""
+    rows: range | None = None
+    """Of a Parquet file."""
+    keys: tuple[tuple[str, str], ...] = ()
+    """Columns whose one value is in a folder's name, as in year=2024."""
+
+    def pieces(self, cells: int, columns: Sequence[str] | None = None) -> Iterator[Source]:
+        if self.rows is None:
+            sources = pieces.text_pieces(self.path, self.options, cells)
+        else:
+            sources = pieces.parquet_pieces(self.path, self.options, self.rows, cells, columns)
+        return map(self._with_keys, sources) if self.keys else sources
+
+    def _with_keys(self, source: Source) -> Source:
+        values = {name: None if value == _NO_VALUE else value for name, value in self.keys}
+        added = {
+            name: pl.lit(value, pl.String) for name, value in values.items() if name not in source.columns
+        }
+        return replace(source, sheet=replace(source.sheet, frame=source.frame.with_columns(**added)))
+
+
+def files_of(path: str | os.PathLike[str]) -> list[str]:
+    """The file itself, a folder's tables, or a pattern's matches. A name that exists is never a pattern."""
+    name = os.fspath(path)
+    if os.path.isdir(name):
+        found = [str(file) for file in Path(name).rglob("*") if _is_table(file, Path(name))]
+        remedy = f"The folder holds no {', '.join(sorted(_SUFFIXES))} file. Name its files by a pattern."
+    elif not os.path.lexists(name) and any(sign in name for sign in "*?["):
+        found = [file for file in glob.glob(name, recursive=True) if os.path.isfile(file)]
+        remedy = "No file has this name or matches it as a pattern. Check the path."
+    else:
+        return [name]
+    if not found:
+        raise DataError(f"{name}: {remedy}")
+    return sorted(found, key=_in_counting_order)
+
+
+def _is_table(file: Path, folder: Path) -> bool:
+    """Spark, Dask and Excel leave markers and checksums beside the data."""
+    is_aside = any(
+        part.startswith((".", "_", "~$")) and "=" not in part for part in file.relative_to(folder).parts
+    )
+    return not is_aside and Path(file.name.lower().removesuffix(".gz")).suffix in _SUFFIXES and file.is_file()
+
+
+def _in_counting_order(name: str) -> list[str]:
+    """part.2 comes before part.10."""
+    return [word.zfill(30) if word.isdigit() else word for word in re.split(r"(\d+)", name)]
+
+
+def parts_of(path: str | os.PathLike[str], options: ReadOptions) -> list[FilePart]:
+    parts = []
+    for file in files_of(path):
+        folders = Path(file).relative_to(path).parent.parts if os.path.isdir(path) else ()
+        keys = tuple(
+            (unquote(name), unquote(value)) for name, is_key, value in map(_halves, folders) if is_key
+        )
+        if (size := pieces.parquet_size(file)) is None:
+            parts.append(FilePart(file, options, pieces.estimated_cells(file), None, keys))
+            continue
+        n_rows, width = size
+        step = max(1, _CELLS_A_PART // max(1, width))
+        spans = [range(start, min(start + step, n_rows)) for start in range(0, max(1, n_rows), step)]
+        parts += [FilePart(file, options, len(span) * width, span, keys) for span in spans]
+    return parts
+
+
+def _halves(folder: str) -> tuple[str, str, str]:
+    return folder.partition("=")
+
+
+def each_piece(parts: Iterable[Part], cells: int = PIECE_CELLS) -> Iterator[Source]:
+    """All of them in order. One whose columns differ from the first's is an error."""
+    shape = None
+    for part in parts:
+        for source in part.pieces(cells):
+            shape = Shape.of(source) if shape is None else shape.joined(Shape.of(source))
+            yield source
+
+
+def read_whole(path: str | os.PathLike[str], options: ReadOptions) -> Source:
+    """A file, folder or pattern as one table in memory."""
+    if files_of(path) == [os.fspath(path)]:
+        return read_source(path, options)
+    return joined_source(os.fspath(path), list(each_piece(parts_of(path, options))))
+
+
+def joined_source(name: str, sources: Sequence[Source]) -> Source:
+    """Its messages still point at a row's own file and line."""
+    starts = np.cumsum([0, *(source.n_rows for source in sources)])
+    places = [(source.name, source.sheet.unit, source.sheet.line_of) for source in sources]
+
+    def place_of(row: int) -> str:
+        piece = int(np.searchsorted(starts, row, "right")) - 1
+        file, unit, line_of = places[piece]
+        return f"{file}, {unit} {line_of(row - int(starts[piece]))}"
+
+    notes = [f"Read {counted(len({source.name for source in sources}), 'file')}."]
+    notes += dict.fromkeys(note for source in sources for note in source.notes)
+    frame, first = stacked([source.frame for source in sources]), sources[0]
+    sheet = Sheet(frame, lambda row: row + 1, "row", first.sheet.separator, place_of=place_of)
+    return Source(name, notes, sheet, first.options)

@@ -1,0 +1,193 @@
+"""One file as a run of tables of bounded size. Each is read by the reader of a whole file."""
+
+import codecs
+import gzip
+import io
+import os
+import sys
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import IO, Any
+
+import polars as pl
+
+from glasswood.data import limits
+from glasswood.data.formats.content import as_utf8, codec_of, name_of
+from glasswood.data.options import ReadOptions
+from glasswood.data.origin import Origin
+from glasswood.data.read import Source, is_binary, read_source, read_text
+from glasswood.errors import DataError
+
+_BYTES_A_CELL = 8
+_LEAST_BYTES = 1 << 20
+_ROWS_REPEATED = 2 * limits.HEADER_SAMPLE_ROWS
+_LONGEST_ROW = 1 << 28
+_PACKING = 4
+
+
+def parquet_size(path: str) -> tuple[int, int] | None:
+    """Its rows and columns; None for anything else, a damaged file included."""
+    try:
+        if not os.path.isfile(path):
+            return None
+        with open(path, "rb") as file:
+            if file.read(4) != b"PAR1":
+                return None
+        scan = _scan(path)
+        return scan.select(pl.len()).collect().item(), len(scan.collect_schema())
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return None
+
+
+def _scan(path: str) -> pl.LazyFrame:
+    return pl.scan_parquet(os.path.abspath(path), glob=False, hive_partitioning=False)
+
+
+def parquet_pieces(
+    path: str, options: ReadOptions, rows: range, cells: int, columns: Sequence[str] | None
+) -> Iterator[Source]:
+    from glasswood.data.formats.parquet import read_scan
+
+    notes: list[str] = []
+    origin = Origin(path, notes=notes)
+    if not os.path.isfile(path):
+        raise origin.error("Cannot read it. On a cluster, every worker needs the file at this path.")
+    names = _scan(path).collect_schema().names()
+    wanted = columns if columns and set(columns) <= set(names) else names
+    step = max(1, cells // max(1, len(wanted)))
+    for start in range(rows.start, max(rows.stop, 1), step):
+        piece = (
+            _scan(path)
+            .select(pl.nth(list(map(names.index, wanted))))
+            .slice(start, min(step, rows.stop - start))
+        )
+        sheet = read_scan(piece, origin)
+        yield Source(
+            path,
+            list(dict.fromkeys(notes)),
+            replace(sheet, line_of=_Shifted(sheet.line_of, 0, start)),
+            options,
+        )
+
+
+def estimated_cells(path: str) -> float:
+    """From the separators at the start of a text file."""
+    if not os.path.isfile(path):
+        return 0.0
+    with ExitStack() as stack:
+        try:
+            stream, is_packed = _opened(path, stack)
+            head = stream.read(_LEAST_BYTES)
+        except (OSError, EOFError, zlib.error):
+            return 0.0
+    n_cells = sum(map(head.count, (b"\n", b",", b";", b"\t", b"|")))
+    if len(head) < _LEAST_BYTES:
+        return n_cells
+    # Long text costs memory by its length.
+    return max(n_cells / len(head), 1 / 32) * os.path.getsize(path) * (_PACKING if is_packed else 1)
+
+
+def text_pieces(path: str, options: ReadOptions, cells: int) -> Iterator[Source]:
+    """A small file is one piece, and so is one in a format that cannot be divided."""
+    origin, size = Origin(name_of(path)), max(_LEAST_BYTES, cells * _BYTES_A_CELL)
+    try:
+        with ExitStack() as stack:
+            stream, _ = _opened(path, stack)
+            head = stream.read(size)
+            if (
+                len(head) == size
+                and not is_binary(head)
+                and (yield from _divided(head, stream, origin, options))
+            ):
+                return
+            if not os.path.isfile(path):
+                whole: Any = io.BytesIO(head + stream.read(limits.MOST_BYTES))
+                whole.name = origin.file
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or f"the gzip data is damaged or cut short ({error})"
+        raise origin.error(f"Cannot read it: {cause}. Check the path.") from error
+    yield read_source(path if os.path.isfile(path) else whole, options)
+
+
+def _opened(path: str, stack: ExitStack) -> tuple[IO[bytes], bool]:
+    stream: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
+    is_packed = hasattr(stream, "peek") and stream.peek(2).startswith(b"\x1f\x8b")
+    return (gzip.GzipFile(fileobj=stream) if is_packed else stream), is_packed
+
+
+@dataclass(frozen=True)
+class _Shifted:
+    line_of: Callable[[int], int]
+    rows: int
+    lines: int
+
+    def __call__(self, row: int) -> int:
+        return self.line_of(row + self.rows) + self.lines
+
+
+@dataclass(frozen=True)
+class _Later(Origin):
+    """Of a piece that starts so many lines further into its file than it seems to."""
+
+    shift: int = 0
+
+    def error_on(self, line: int, message: str) -> DataError:
+        return super().error_on(line + self.shift, message)
+
+
+def _divided(head: bytes, stream: IO[bytes], origin: Origin, options: ReadOptions) -> Any:
+    """Yields the pieces and returns True, or returns False for a format that has no rows to divide at.
+
+    The file's first rows go before each later piece, so that its header and dialect are found alike.
+    """
+    from glasswood.data.parts.boundaries import end_of_last_row
+
+    notes: list[str] = []
+    codec = codec_of(head, options.encoding, replace(origin, notes=notes))
+    blocks = _as_utf8(chain([head], iter(lambda: stream.read(len(head)), b"")), codec, origin)
+    data = next(blocks).removeprefix(codecs.BOM_UTF8)
+    start = data.lstrip()[:4096].lower()
+    if start.startswith((b"[", b"%", b"@")) or b"\n" not in data:
+        return False
+    is_json, preface, n_repeated, n_lines, first_notes = start.startswith(b"{"), b"", 0, 0, None
+    for block in chain(blocks, [None]):
+        end = len(data) if block is None else data.rfind(b"\n") + 1 if is_json else end_of_last_row(data)
+        if end:
+            shift = n_lines - preface.count(b"\n")
+            own = _Later(origin.file, notes=notes, shift=shift)
+            sheet = read_text(as_utf8(preface + data[:end], "utf-8", own), options, own)
+            kept = replace(
+                sheet, frame=sheet.frame.slice(n_repeated), line_of=_Shifted(sheet.line_of, n_repeated, shift)
+            )
+            yield Source(origin.file or "", _new_notes(notes, first_notes, shift), kept, options)
+            if first_notes is None and (is_json or sheet.frame.height > 1):
+                first_notes, n_repeated = notes, 0 if is_json else min(_ROWS_REPEATED, sheet.frame.height - 1)
+                preface = (
+                    b"" if is_json else b"".join(islice(io.BytesIO(data), sheet.line_of(n_repeated) - 1))
+                )
+            elif first_notes is None:
+                first_notes, n_repeated, preface = notes, sheet.frame.height, data[:end]
+            n_lines, notes = n_lines + data.count(b"\n", 0, end), []
+        elif len(data) > _LONGEST_ROW:
+            raise origin.error_on(n_lines + 1, "This row never ends. Close its quotation mark.")
+        data = data[end:] + (block or b"")
+    return True
+
+
+def _new_notes(notes: list[str], first_notes: list[str] | None, shift: int) -> list[str]:
+    if first_notes is None:
+        return notes
+    return [f"{note} (Add {shift:,} to its line numbers.)" for note in notes if note not in first_notes]
+
+
+def _as_utf8(blocks: Iterator[bytes], codec: str, origin: Origin) -> Iterator[bytes]:
+    if codec.startswith("utf-8"):
+        yield from blocks
+        return
+    try:
+        yield from (text.encode() for text in codecs.iterdecode(blocks, codec))
+    except UnicodeError as error:
+        raise origin.error(f"It is not all {codec} text. Name its encoding with --encoding.") from error

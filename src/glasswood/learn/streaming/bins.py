@@ -1,0 +1,141 @@
+"""Every column as a few bins, so that a row is a byte or two a column and a node's sums are small."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from glasswood.data.parts.survey import MOST_EXACT_NUMBERS
+from glasswood.data.table import Table
+from glasswood.jit import kernel
+from glasswood.learn.trees.grower.state import COLUMN, Layout
+from glasswood.learn.trees.grower.thresholds import thresholds_between
+
+QUANTILE_BINS = 255
+
+
+class Block(NamedTuple):
+    """Some rows, binned."""
+
+    codes: np.ndarray
+    """Rows by columns."""
+    draws: np.ndarray
+    """A random 32-bit number for each row, which settles its hold-out and its place in each bootstrap."""
+    weights: np.ndarray
+    """Empty if each row counts once."""
+    classes: np.ndarray
+    """Each row's class or, from `label_start`, its labels."""
+    label_start: np.ndarray
+    numbers: np.ndarray
+
+
+@dataclass(frozen=True)
+class Binning:
+    keys: list[np.ndarray]
+    """For each column, the largest key of each bin. Blanks have one more bin after these."""
+    is_exact: np.ndarray
+    """Whether each bin holds one value."""
+    is_unordered: np.ndarray
+
+    @staticmethod
+    def of(witness: Table, sample: Table, complete: set[str]) -> "Binning":
+        """`witness` holds every value of the columns named in `complete`."""
+        keys, is_exact, columns = [], [], witness.schema.columns
+        for index, column in enumerate(columns):
+            own = np.arange(len(column.categories), dtype=float)
+            exact = column.kind not in ("numeric", "date")
+            if not exact:
+                own = np.unique(witness.column(index))
+                own = own[~np.isnan(own)]
+                exact = column.name in complete and len(own) <= MOST_EXACT_NUMBERS
+            keys.append(own if exact else _edges(sample, index))
+            is_exact.append(exact)
+        return Binning(keys, np.array(is_exact), np.array([column.is_unordered for column in columns]))
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.array([len(own) + 1 for own in self.keys])
+
+    def layout(self, columns: list[int]) -> Layout:
+        """These columns as the grower's counted ones, with no rows yet.
+
+        After the bins' keys come the next floats up. A cut between those two is exactly a bin's edge.
+        """
+        sizes, records = self.sizes[columns], np.zeros(len(columns), COLUMN)
+        records["slot"], records["unordered"], records["n_values"] = -1, self.is_unordered[columns], sizes - 1
+        records["first_bin"] = records["common_bin"] = np.cumsum(sizes) - sizes
+        keys = np.concatenate([np.append(self.keys[index], np.nan) for index in columns])
+        return Layout(
+            records,
+            np.empty(0, np.int64),
+            np.zeros(1, np.uint64),
+            np.empty(0, np.uint32),
+            np.repeat(np.arange(len(columns), dtype=np.uint32), sizes),
+            np.concatenate([keys, np.nextafter(keys, np.inf)]),
+            np.empty(0, np.uint16),
+            np.empty(0),
+            np.zeros(1),
+        )
+
+    def block(self, table: Table, draws: np.ndarray) -> Block:
+        codes = np.empty((table.n_rows, len(self.keys)), np.uint8 if self.sizes.max() <= 256 else np.uint16)
+        found = np.empty(table.n_rows, np.uint16)
+        for index, own in enumerate(self.keys):
+            padded = np.append(own, np.full((1 << len(own).bit_length()) - len(own), np.inf))
+            keys = np.require(table.column(index), np.float64, "CW")
+            _find_bins(keys, padded, len(own), bool(self.is_unordered[index]), found)
+            codes[:, index] = found
+        target, labels = table.schema.target, table.labels
+        if labels is not None:
+            classes, start = labels.indices, labels.indptr
+        else:
+            classes, start = table.targets if target.is_classification else (), ()
+        return Block(
+            codes,
+            draws,
+            np.array(() if table.weights is None else table.weights, np.float64),
+            np.array(classes, np.uint16),
+            np.array(start, np.int64),
+            np.array(table.targets if target.task == "regression" else (), np.float64),
+        )
+
+
+def _edges(sample: Table, index: int) -> np.ndarray:
+    """Short numbers near the sample's quantiles, since an edge is what a test will print."""
+    ordered = np.sort(sample.column(index))
+    ordered = ordered[~np.isnan(ordered)]
+    distinct = np.unique(ordered)
+    if len(distinct) < 2:
+        return np.append(distinct[distinct < np.inf], np.inf)
+    if len(distinct) <= QUANTILE_BINS:
+        low, high = distinct[:-1], distinct[1:]
+    else:
+        places = np.arange(1, QUANTILE_BINS) * len(ordered) / QUANTILE_BINS
+        leeway = len(ordered) / QUANTILE_BINS / 2
+        low, high = (ordered[(places + shift).astype(np.intp)] for shift in (-leeway, leeway))
+        # A value that fills a bin by itself is cut from the next one up.
+        following = distinct[np.searchsorted(distinct, low, "right").clip(max=len(distinct) - 1)]
+        high = np.maximum(high, following)
+        low, high = low[low < high], high[low < high]
+    edges = thresholds_between(sample.schema.columns, np.full(len(low), index), low, high, digits=1)
+    return np.append(np.unique(edges), np.inf)
+
+
+@kernel
+def _find_bins(
+    keys: np.ndarray, edges: np.ndarray, n_bins: int, is_category: bool, found: np.ndarray
+) -> None:
+    """`edges` is padded to a power of two. Rows go in step, so that no search waits for its own loads."""
+    for start in range(0, len(keys), 256):
+        own, out = keys[start : start + 256], found[start : start + 256]
+        for row in range(len(own)):
+            out[row] = own[row] if is_category and own[row] >= 0 else 0
+        step = np.uint64(0 if is_category else len(edges) // 2)
+        while step:
+            for row in range(len(own)):
+                out[row] += np.uint16(step * np.uint64(edges[out[row] + step - np.uint64(1)] < own[row]))
+            step >>= np.uint64(1)
+        for row in range(len(own)):
+            is_blank = own[row] != own[row] or (is_category and own[row] < 0)
+            out[row] = n_bins if is_blank else min(out[row], max(0, n_bins - 1))

@@ -1,0 +1,150 @@
+"""Fits a prepared stream, scores the model on its hold-out, and records the results."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from glasswood.data.origin import counted
+from glasswood.data.parts import Part
+from glasswood.errors import OptionError
+from glasswood.evaluate.fingerprint import checked_columns, fingerprint_of_sum, hash_sum
+from glasswood.evaluate.held_out import HeldOut, prior_of
+from glasswood.evaluate.scoring import summarise
+from glasswood.learn.checks.labels import find_rare_classes
+from glasswood.learn.options import Options
+from glasswood.learn.streaming.preparing import Prepared
+from glasswood.learn.streaming.stream import DRAWS, Gathered, Reader, gathered_from
+from glasswood.learn.summary import summary_of
+from glasswood.models.model import Model
+from glasswood.models.results import Evaluation
+
+_FITS = {
+    "tree": ("trees", "fit_default"),
+    "cart": ("trees", "fit_cart"),
+    "id3": ("trees", "fit_id3"),
+    "forest": ("forests", "fit_forest"),
+    "ml-tree": ("labels", "fit_tree"),
+    "ml-forest": ("labels", "fit_forest"),
+}
+_TRAINED_AGAIN = ("cart", "id3", "naive-bayes")
+"""On all rows once they are scored, so that they equal the models made in memory."""
+
+
+def train_streamed(prepared: Prepared, options: Options, *, keeps_hold_out: bool = False) -> Model:
+    """With `keeps_hold_out`, no learner is trained again on the rows that scored it."""
+    planned, stream = prepared.plan, prepared.stream
+    learner, sample, held = planned.learner, planned.table, stream.sizing.start
+    learner.check(sample, options)
+    if options.select is not None or options.cv is not None:
+        raise OptionError("--select and --cv need the table in memory. Leave them out, or train on a sample.")
+    scored = _fit(prepared, held, options)
+    is_refitted = held > 0 and learner.name in _TRAINED_AGAIN and not keeps_hold_out
+    model = _fit(prepared, 0, options) if is_refitted else scored
+    least = 0 if is_refitted else held
+    work = partial(_last_pass, stream.reader, model, scored, prior_of(sample), prepared.scored, least)
+    last: _Last = stream.total(work)
+    prior = last.trained.totals / last.trained.weight
+    notes = [*planned.notes, *model.training.notes, *_remarks(prepared, model, last, is_refitted)]
+    model = model.recording(
+        n_rows=last.trained.n_rows,
+        notes=tuple(notes),
+        prior=tuple((np.minimum(prior, 1) if len(model.classes) else prior).tolist()),
+        roles=planned.roles,
+        fingerprint=fingerprint_of_sum(last.hash_sum),
+    )
+    evaluation, findings = _evaluation(model, last.answers), list(planned.findings)
+    if sample.schema.target.is_classification and options.class_weight is None and options.costs is None:
+        findings += find_rare_classes(sample, prior, evaluation, "costs" in learner.options)
+    model = model.recording(evaluation=evaluation, findings=tuple(findings))
+    if sample.labels is not None:
+        from glasswood.evaluate.multilabel.dependence import label_facts
+
+        model = model.recording(label_facts=label_facts(sample))
+    return (
+        replace(model, summary=summary_of(model, sample, n_jobs=options.n_jobs)) if learner.opaque else model
+    )
+
+
+def _fit(prepared: Prepared, least_draw: int, options: Options) -> Model:
+    name = prepared.plan.learner.name
+    if name == "naive-bayes":
+        from glasswood.learn.streaming import bayes
+
+        return bayes.fit(prepared.stream, prepared.plan.table, least_draw, options)
+    module, function = _FITS[name]
+    data = replace(prepared.stream.binned, draws=range(least_draw, DRAWS))
+    return getattr(import_module(f"{__package__}.{module}"), function)(data, options)
+
+
+@dataclass(frozen=True)
+class _Last:
+    n_rows: int
+    hash_sum: int
+    trained: Gathered
+    answers: list[Any]
+
+    def __add__(self, other: "_Last") -> "_Last":
+        return _Last(*(getattr(self, name) + getattr(other, name) for name in vars(self)))
+
+
+def _last_pass(
+    reader: Reader,
+    model: Model,
+    scored: Model,
+    prior: np.ndarray,
+    scoring: range,
+    least_draw: int,
+    part: Part,
+    first_row: int,
+) -> _Last:
+    used = sorted({*checked_columns(model), *(scored.used_columns if scoring else ())})
+    total = _Last(0, 0, Gathered(0, 0.0, np.zeros(1), [], []), [])
+    for table, draws in reader.tables(part, first_row, used):
+        held = table.take(np.flatnonzero(draws < scoring.stop))
+        answers = [_answers_type(model).of(scored, held, prior, 1)] if held.n_rows else []
+        trained = gathered_from(replace(table, keys=[]).take(np.flatnonzero(draws >= least_draw)))
+        total += _Last(table.n_rows, hash_sum(model, table), trained, answers)
+    return total
+
+
+def _answers_type(model: Model) -> Any:
+    if not model.schema.target.is_multilabel:
+        return HeldOut
+    from glasswood.evaluate.multilabel.answers import LabelAnswers
+
+    return LabelAnswers
+
+
+def _evaluation(model: Model, answers: list[Any]) -> Evaluation | None:
+    if not answers:
+        return None
+    held, target = _answers_type(model).joined(answers), model.schema.target
+    if not target.is_multilabel:
+        return summarise(model, held, "a hold-out")
+    from glasswood.evaluate.multilabel.scoring import summarise_labels
+
+    return summarise_labels(target, target, held, "a hold-out")
+
+
+def _remarks(prepared: Prepared, model: Model, last: _Last, is_refitted: bool) -> list[str]:
+    remarks = []
+    if n_left_out := prepared.n_rows - last.n_rows:
+        remarks.append(f"{counted(n_left_out, 'row')} with a blank target or no weight were left out.")
+    if n_held := last.n_rows - last.trained.n_rows:
+        remarks.append(f"{counted(n_held, 'row')} were held out for the score.")
+    if is_refitted:
+        remarks.append(
+            "The score is of a model trained without the hold-out. This one was then trained on all rows."
+        )
+    if model.training.size_curve:
+        n_rows = prepared.stream.binned.held_out.n_rows
+        remarks.append(f"The size was chosen on a hold-out of its own, of {counted(n_rows, 'row')}.")
+    if model.training.learner == "tree":
+        n_rows = prepared.stream.binned.sample.n_rows
+        remarks.append(
+            f"The top tests come from looking ahead on {counted(n_rows, 'row')}. Stability is not measured."
+        )
+    return remarks

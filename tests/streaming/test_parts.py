@@ -1,0 +1,107 @@
+import gzip
+
+import numpy as np
+import polars as pl
+import pytest
+
+import glasswood as gw
+from glasswood.cli.app import run
+from glasswood.data.options import ReadOptions
+from glasswood.data.parts import each_piece, parts_of, pieces, read_whole
+from glasswood.data.read import read_source
+from glasswood.errors import DataError
+from glasswood.evaluate import pieces as scoring
+from glasswood.learn.procedure import sources
+
+LINES = ["Sales report", "name;note;amount"] + [
+    f"Zoë {row};" + ['a 5" disk', '"two\nlines; ""quoted"""', "", "plain"][row % 4] + f";{row},5"
+    for row in range(3000)
+]
+SAVED = {
+    "plain": str.encode,
+    "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "gzip": lambda text: gzip.compress(text.encode()),
+}
+
+
+@pytest.fixture(autouse=True)
+def small_pieces(monkeypatch):
+    monkeypatch.setattr(pieces, "_LEAST_BYTES", 20_000)
+    monkeypatch.setattr(sources, "PIECE_CELLS", 2_000)
+
+
+@pytest.mark.parametrize("saved", SAVED)
+def test_the_pieces_of_a_file_are_the_whole_file_with_its_line_numbers(tmp_path, saved):
+    (path := tmp_path / "d[1].csv").write_bytes(SAVED[saved]("\n".join(LINES)))
+    whole, found = read_source(path), list(each_piece(parts_of(path, ReadOptions()), 100))
+    assert len(found) > 3
+    assert pl.concat([piece.frame for piece in found]).equals(whole.frame)
+    assert found[-1].line_of(found[-1].n_rows - 1) == whole.line_of(2999)
+
+
+def test_an_error_late_in_a_file_names_its_true_line(tmp_path):
+    (path := tmp_path / "d.csv").write_text("a,b\n" + "1,2\n" * 20_000 + "1,2,3\n1,2\n")
+    with pytest.raises(DataError, match="line 20002"):
+        list(each_piece(parts_of(path, ReadOptions()), 100))
+
+
+@pytest.mark.parametrize("limit", [None, "1kB"])
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [(lambda f: f.drop("b"), "lacks the column 'b'"), (lambda f: f.cast({"b": str}), "'b' as text")],
+)
+def test_a_part_with_another_schema_is_named(rows, save, limit, change, words):
+    frame = rows(900).select("a", "b", "class")
+    change(frame).write_parquet((folder := save(frame, [400])) / "part.9.parquet")
+    with pytest.raises(DataError, match=rf"part\.9\.parquet: Unlike .*{words}"):
+        gw.train(folder, "class", memory_limit=limit)
+
+
+def test_folders_keep_their_order_and_the_columns_in_their_names(tmp_path):
+    for place in (10, 2):
+        (folder := tmp_path / f"year={place}").mkdir()
+        (folder / "a.csv").write_text(f"x,y\n{place},1\n")
+        (folder / "_SUCCESS").touch()
+    assert read_whole(tmp_path, ReadOptions()).frame.rows() == [("2", "1", "2"), ("10", "1", "10")]
+    assert read_whole(f"{tmp_path}/*=2/*.csv", ReadOptions()).frame.rows() == [("2", "1")]
+
+
+def test_a_value_outside_the_sample_is_in_the_schema(save):
+    frame = pl.DataFrame({"x": ["a", "b"] * 150_000, "n": 1, "y": ["no", "yes"] * 150_000})
+    odd = pl.DataFrame({"x": "once", "n": None, "y": "maybe"})
+    model = gw.train(save(pl.concat([frame, odd]), []), "y", model="id3", memory_limit="1MB", folds=0)
+    assert model.schema.columns[1].has_blanks
+    assert model.predict({"x": "once"}).tolist() == ["maybe"]
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.parquet", "out.jsonl"])
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_predict_writes_every_row_in_order(rows, save, tmp_path, suffix, output):
+    frame = rows(5000).select("a", "b", "colour", "class")
+    (model := gw.train(frame, "class", model="cart", max_depth=4, folds=0)).save(tmp_path / "m.json")
+    folder = save(frame, [4000], suffix)
+    assert run(["predict", str(tmp_path / "m.json"), str(folder), "-o", str(tmp_path / output)]) == 0
+    assert gw.read_table(tmp_path / output)["prediction"].to_list() == model.predict(frame).tolist()
+
+
+def test_a_failure_in_a_late_piece_leaves_the_old_output(rows, save, tmp_path):
+    frame = rows(5000).select("a", "b", "class")
+    gw.train(frame, "class", model="cart", max_depth=4, folds=0).save(tmp_path / "m.json")
+    frame.drop("b").write_parquet((folder := save(frame, [])) / "part.1.parquet")
+    (out := tmp_path / "out.csv").write_text("old")
+    assert run(["predict", str(tmp_path / "m.json"), str(folder), "-o", str(out)]) == 2
+    assert (out.read_text(), len(list(tmp_path.iterdir()))) == ("old", 3)
+
+
+@pytest.mark.parametrize("target", ["class", "number", "tags"])
+@pytest.mark.parametrize("cells_kept", [10**6, 8000])
+def test_a_streamed_score_is_the_score_of_all_rows(rows, save, monkeypatch, target, cells_kept):
+    monkeypatch.setattr(scoring, "_CELLS_KEPT", cells_kept)
+    frame = rows(6000).select("a", "b", "colour", target).sort("a")
+    model = gw.train(frame, target, max_leaves=8, folds=0)
+    streamed, whole = gw.score(model, save(frame, [2500])), gw.score(model, frame)
+    assert (streamed.n_rows, streamed.confusion, streamed.independent) == (6000, whole.confusion, False)
+    own, exact = streamed.scores[0], whole.scores[0]
+    assert (own.value, streamed.r2) == pytest.approx((exact.value, whole.r2))
+    np.testing.assert_allclose([own.low, own.high], [exact.low, exact.high], atol=0.003)
