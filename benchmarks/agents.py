@@ -2,7 +2,7 @@
 
 python benchmarks/agents.py [returns] [loop] [planning] [classifiers] [cartpole] [million]
 
-All but `million` run by default. It repeats `planning` on 1,000,000 states, where mdpsolver takes minutes.
+All but `million` run by default. That is `planning` on 1,000,000 states, where mdpsolver takes minutes.
 """
 
 import random
@@ -23,6 +23,7 @@ from glasswood.learn.agents.worlds.opening import open_world
 SEEDS = range(5)
 TEXT_WORLDS = ("Taxi", "CliffWalking", "FrozenLake")
 MAZE = Path(__file__).parents[1] / "examples/maze.txt"
+GRIDS = (("one goal", 0, 0), ("20% walls, scattered ends", 0.2, 0.0002))
 GAMMA = 0.99
 
 
@@ -118,12 +119,12 @@ def mdpsolver_lists(transitions):
     }
 
 
-def planning_speed(side=300, methods=(("mpi", "standard"), ("mpi", "gs"), ("vi", "gs"))):
+def planning_speed(side=250, methods=(("mpi", "standard"), ("mpi", "gs"), ("vi", "gs")), grids=GRIDS):
     import mdpsolver
 
     title = f"Solving a {side} × {side} grid with slip, γ = {GAMMA}, on one thread"
     heading(title, "Grid", "mdpsolver's method", "Its time", "Its error", "Our time", "Our error", "Ratio")
-    for name, walls, goals in (("one goal", 0, 0), ("20% walls, scattered ends", 0.2, 0.0002)):
+    for name, walls, goals in grids:
         transitions = open_world(grid_text(side, walls, goals), Settings()).transitions
         exact = planning.solve(transitions, GAMMA, 1e-9, side).values
         lists = mdpsolver_lists(transitions)
@@ -173,4 +174,4 @@ PARTS = {
 if __name__ == "__main__":
     print_setting("gymnasium")
     for part in sys.argv[1:] or PARTS:
-        planning_speed(1000, [("mpi", "standard")]) if part == "million" else PARTS[part]()
+        planning_speed(1000, [("mpi", "gs")], GRIDS[:1]) if part == "million" else PARTS[part]()

@@ -163,3 +163,8 @@ def test_a_reward_that_is_no_number_is_refused():
     env.prize = np.nan
     with pytest.raises(DataError, match="reward of nan"):
         agents.train(env)
+
+
+def test_bins_cover_a_declared_range_that_random_play_does_not():
+    position, velocity = agents.train("MountainCar-v0", moves=200, max_leaves=1).axes
+    assert position.cuts[-1] > 0.4 and 0 in velocity.cuts

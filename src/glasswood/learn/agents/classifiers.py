@@ -20,7 +20,7 @@ APPRENTICESHIP = 10
 _WILDCARD_SHARE = 0.33
 _BREEDING_RATE = _NARROWING_RATE = 0.04
 _ERROR_RATE = 0.05
-_NEGLIGIBLE = 0.01
+_NEGLIGIBLE = 1e-4
 """An error below this share of the bid counts as none, so that the more general of two sound rules leads."""
 
 
@@ -58,12 +58,10 @@ def _bid(population: Population, action: Int, rule: Int) -> float:
 
 @inlined
 def _unsteadiness(population: Population, action: Int, rule: Int) -> float:
-    """Where all rules err, as they must if rewards are random, this favours the specific ones."""
-    specificity, slack = (
-        population.stake[action, rule] / STAKE,
-        _NEGLIGIBLE * abs(_bid(population, action, rule)),
-    )
-    return max(0.0, population.error[action, rule] - slack) * (2 - specificity) + 0.1 * slack * specificity
+    """Only the wildcards' share of an error counts: the rest is chance, or the chain's own change."""
+    specificity = population.stake[action, rule] / STAKE
+    slack = _NEGLIGIBLE * abs(_bid(population, action, rule))
+    return max(0.0, population.error[action, rule] - slack) * (1 - specificity) + 0.1 * slack * specificity
 
 
 @subroutine
@@ -179,7 +177,7 @@ def _insert(population: Population, action: Int, mask: Int, message: Int, bid: f
     specified = 0
     for at in range(population.n_bits):
         specified += mask >> at & 1
-    stake = STAKE * specified / population.n_bits
+    stake = STAKE * (specified / population.n_bits)
     population.mask[action, place], population.bits[action, place] = mask, message & mask
     population.stake[action, place], population.strength[action, place] = stake, bid / stake
     population.uses[action, place], last_led[place] = 0, population.clock[0]

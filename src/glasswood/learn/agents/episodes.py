@@ -20,6 +20,7 @@ Policy = Callable[[np.ndarray], np.ndarray]
 """From a world's states to the positions of their actions."""
 
 _LARGEST_REWARD = 1e100
+_MOVES_OF_A_FULL_EPISODE = 50
 
 
 class Played(NamedTuple):
@@ -36,7 +37,8 @@ def practise(
         return _practise(world.transitions, world.limit, learner, population, most_moves, most_episodes)
     moves, episodes, total = 0, 0, 0.0
     while moves < most_moves and episodes < most_episodes:
-        state = _reset(world, int(learner.random[0]))
+        # Seeding costs more than a short episode, so a stage does it once.
+        state = _reset(world, None if episodes else int(learner.random[0]))
         action = _choose(learner, population, state)
         for _ in range(world.limit):
             arrival, reward, terminated, truncated = _step(world, action)
@@ -81,14 +83,23 @@ def _practise(
     return moves, episodes, total
 
 
-def play(world: World, policy: Policy, gamma: float, episodes: int, random: np.ndarray) -> Played:
-    """Follow a policy. The same `random` gives each episode the same luck, whatever the policy."""
+def play(
+    world: World, policy: Policy, gamma: float, episodes: int, random: np.ndarray, *, exactly: bool = False
+) -> Played:
+    """Follow a policy. The same `random` gives each episode the same luck, whatever the policy.
+
+    Gymnasium's episodes are few because they are slow, so short ones are played more often, unless `exactly`.
+    """
     results, visits = np.zeros((episodes, 4)), np.zeros(world.n_states, np.int64)
     if world.transitions is not None:
         actions = policy(np.arange(world.n_states)).astype(np.int64)
         _play(world.transitions, world.limit, actions, gamma, random.copy(), random.copy(), results, visits)
     else:
-        results[:] = list(_play_live(world, policy, gamma, episodes, int(random[0]), visits))
+        least_moves = 0 if exactly else _MOVES_OF_A_FULL_EPISODE * episodes
+        results = np.array(
+            list(_play_live(world, policy, gamma, episodes, least_moves, int(random[0]), visits))
+        )
+        episodes = len(results)
     mean, discounted, moves, terminated = results.mean(axis=0).tolist()
     error = float(results[:, 0].std(ddof=1)) / math.sqrt(episodes) if episodes > 1 else 0.0
     return Played(Returns(episodes, mean, error, discounted, moves, terminated), visits)
@@ -122,22 +133,24 @@ def _play(
 
 
 def _play_live(
-    world: World, policy: Policy, gamma: float, episodes: int, seed: int, visits: np.ndarray
+    world: World, policy: Policy, gamma: float, episodes: int, least_moves: int, seed: int, visits: np.ndarray
 ) -> Iterator[tuple[float, float, int, bool]]:
     action_in = cache(lambda state: int(policy(np.array([state]))[0]))
-    for episode in range(episodes):
+    episode = all_moves = 0
+    while episode < episodes or all_moves < least_moves:
         state, total, discounted, moves = _reset(world, seed + episode), 0.0, 0.0, 0
         terminated = truncated = False
         while not (terminated or truncated or moves == world.limit):
             visits[state] += 1
             state, reward, terminated, truncated = _step(world, action_in(state))
             total, discounted, moves = total + reward, discounted + gamma**moves * reward, moves + 1
+        episode, all_moves = episode + 1, all_moves + moves
         yield total, discounted, moves, terminated
 
 
-def _reset(world: World, seed: int) -> int:
+def _reset(world: World, seed: int | None) -> int:
     # Some environments pass the seed to code that takes only 32 bits.
-    return world.space.state_of(world.env.reset(seed=seed % 2**31)[0])
+    return world.space.state_of(world.env.reset(seed=seed and seed % 2**31)[0])
 
 
 def _step(world: World, action: int) -> tuple[int, float, bool, bool]:

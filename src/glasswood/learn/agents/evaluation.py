@@ -44,7 +44,9 @@ def evaluate_agent(agent: Agent, world: World, settings: Settings) -> Measures:
     world = world if world.env is None else replace(world, transitions=None)
     policies = (policy_in(world, agent, by) for by in ("table", "tree"))
     gamma, random = agent.learning.gamma, stream(settings.seed, EVALUATING)
-    return Measures(*(play(world, policy, gamma, episodes, random).returns for policy in policies))
+    return Measures(
+        *(play(world, policy, gamma, episodes, random, exactly=True).returns for policy in policies)
+    )
 
 
 def td_utilities(world: World, actions: np.ndarray, settings: Settings, gamma: float) -> np.ndarray:

@@ -72,7 +72,8 @@ def train_agent(world: World, method: str | None, settings: Settings, watcher: W
         return np.where(solution.table.rows(states) < 0, by_tree(states), solution.policy(states))
 
     gamma = solution.learning.gamma
-    returns = [play(world, policy, gamma, episodes, random).returns for policy in (by_table, by_tree)]
+    of_table = play(world, by_table, gamma, episodes, random).returns
+    of_tree = play(world, by_tree, gamma, of_table.episodes, random, exactly=True).returns
     record = {"learner": method, "options": settings.given, "notes": world.notes}
     return Agent(
         schema=world.schema,
@@ -82,7 +83,7 @@ def train_agent(world: World, method: str | None, settings: Settings, watcher: W
         table=solution.table._replace(states=world.numbers(solution.table.states)),
         environment=world.record,
         learning=solution.learning,
-        returns=Measures(*returns),
+        returns=Measures(of_table, of_tree),
         agreement=search.agreement(model),
         classifiers=solution.classifiers,
         steps=solution.steps,

@@ -30,7 +30,7 @@ class Comparison(Record, frozen=True):
     planned: float | None
     """Value iteration's return, where the transitions are known."""
     episodes: int
-    """How many each final return is the mean of."""
+    """Each final return is the mean of at least so many."""
 
     @property
     def by_method(self) -> dict[str, list[Run]]:
@@ -84,7 +84,7 @@ class Comparison(Record, frozen=True):
     def note(self) -> str:
         best = "the best run's" if self.planned is None else "value iteration's"
         return (
-            f"A return is the mean of {counted(self.episodes, 'new episode')} without exploring. The goal is "
+            f"A return is the mean of {self.episodes:,} or more new episodes, without exploring. The goal is "
             f"{figure(self.goal)}: within 5% of {best} return. Moves to goal is the median, over the seeds, "
             "of the experience at the first checkpoint that met it."
         )

@@ -74,9 +74,9 @@ def falls_short(measures: Measures) -> bool:
 
 
 def learned_nothing(agent: Agent) -> bool:
-    """Whether every episode, random or not, had the same return."""
+    """Whether every training episode had the same return, and the policy has it still."""
     curve = agent.learning.curve
-    return len(curve) > 1 and len({value for at in curve for value in (at.exploring, at.greedy)}) == 1
+    return len(curve) > 1 and len({curve[-1].greedy, *(at.exploring for at in curve)}) == 1
 
 
 def verdict(agent: Agent, measures: Measures) -> str:

@@ -30,7 +30,7 @@ def grid_world(text: str, name: str) -> World:
     record = Environment(
         name,
         "grid",
-        grid.limit or min(100_000, max(200, 4 * height * width)),
+        grid.limit or min(100_000, max(200, 20 * int(is_open.sum()))),
         grid=text,
         layout=tuple("".join(map(signs.__getitem__, row)) for row in grid.rows),
         closed="".join(dict.fromkeys(signs[symbol] for symbol, cell in legend.items() if cell.ends)),

@@ -13,7 +13,7 @@ from glasswood.data.schema import Column
 from glasswood.errors import OptionError
 from glasswood.learn.agents.chance import BINNING, stream
 from glasswood.learn.agents.settings import Settings
-from glasswood.learn.agents.worlds.bins import binned_axis, default_bins
+from glasswood.learn.agents.worlds.bins import axis_within, default_bins
 from glasswood.learn.agents.worlds.world import check_size
 from glasswood.models.agents.states import Axis, StateSpace, flattened
 
@@ -41,7 +41,7 @@ def moves_of(space: Any, name: str) -> tuple[Any, ...]:
 def space_of(
     env: Any, moves: Sequence[Any], limit: int, settings: Settings, like: StateSpace | None
 ) -> StateSpace:
-    """Continuous features are cut as they are in `like`, or else at the quantiles of some random play."""
+    """Continuous features are cut as they are in `like`, or else after some random play."""
     names, axes = zip(*_features(env.observation_space, "", settings.bins), strict=True)
     if like is not None and len(like.axes) == len(axes):
         axes = tuple(own if own.cuts else axis for axis, own in zip(axes, like.axes, strict=True))
@@ -53,7 +53,10 @@ def space_of(
     )
     if None in axes:
         seen = _random_play(env, moves, limit, settings.seed)
-        axes = tuple(axis or binned_axis(seen[:, at], bins) for at, axis in enumerate(axes))
+        lows, highs = (flattened(_bounds(env.observation_space, end)) for end in ("low", "high"))
+        axes = tuple(
+            axis or axis_within(lows[at], highs[at], seen[:, at], bins) for at, axis in enumerate(axes)
+        )
     names = (
         ("state",) if names == ("",) else tuple(f"x{name}" if name[0].isdigit() else name for name in names)
     )
@@ -82,6 +85,15 @@ def _features(space: Any, name: str, bins: int | None) -> Iterator[tuple[str, Ax
             "Wrap the environment so that it gives numbers."
         )
     yield from ((name if len(axes) == 1 else f"{prefix}{at}", axis) for at, axis in enumerate(axes))
+
+
+def _bounds(space: Any, end: str) -> Any:
+    """One end of each feature's range, shaped as an observation is."""
+    if isinstance(space, spaces.Dict):
+        return {key: _bounds(part, end) for key, part in space.items()}
+    if isinstance(space, spaces.Tuple):
+        return [_bounds(part, end) for part in space]
+    return getattr(space, end, np.zeros(space.shape))
 
 
 def _random_play(env: Any, moves: Sequence[Any], limit: int, seed: int) -> np.ndarray:
