@@ -18,7 +18,7 @@ from glasswood.learn.agents.solution import Solution, episodes_to_judge
 from glasswood.learn.agents.worlds.world import World
 from glasswood.learn.options import Options, Watcher
 from glasswood.learn.trees import cart, default
-from glasswood.learn.trees.default import _without_idle_tests
+from glasswood.learn.trees.default import without_idle_tests
 from glasswood.learn.trees.recount import recounted
 from glasswood.learn.trees.search.objective import Objective
 from glasswood.models.agents.records import Returns
@@ -150,7 +150,7 @@ class TreeSearch:
         states = Table(world.schema, keys, len(rows), table.actions[rows].astype(np.int32), weights[rows])
         options = Options(max_leaves=size, prune=False, n_jobs=1, random_state=self.seed % 2**32)
         model = (default if size <= SMALL else cart).fit(states, options, Watcher())
-        tree = _without_idle_tests(recounted(model.tree, states), Objective(world.schema.target, None))
+        tree = without_idle_tests(recounted(model.tree, states), Objective(world.schema.target, None))
         return replace(model, tree=self._on_cuts(tree))
 
     def _on_cuts(self, tree: Tree) -> Tree:
