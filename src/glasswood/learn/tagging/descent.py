@@ -6,12 +6,20 @@ out of that lane. A feature's scale says how freely its weight may move.
 
 import numpy as np
 
-from glasswood.jit import kernel
-from glasswood.models.tagging.lanes import any_above, load, positive_part, spread, store
+from glasswood.jit import Int, inlined, kernel
+from glasswood.models.tagging.lanes import WIDTH, any_above, load, positive_part, prefetch, spread, store
 from glasswood.models.tagging.rows import Rows, entries
 
 _SMALLEST_STEP = 0.01
 _SAFE_MARGIN = 1.05
+
+
+@inlined
+def _fetch(rows: Rows, row: Int) -> None:
+    """Rows come in no order that the processor could foresee."""
+    for entry in range(rows.indptr[row], rows.indptr[row + 1], WIDTH):
+        prefetch(rows.indices, entry)
+        prefetch(rows.data, entry)
 
 
 @kernel
@@ -45,6 +53,7 @@ def gather(rows: Rows, documents: np.ndarray, local: np.ndarray, kept: Rows) -> 
     size = np.uint64(0)
     kept.indptr[0] = 0
     for place, document in enumerate(documents):
+        _fetch(rows, documents[min(place + 2, len(documents) - 1)])
         kept.indices[size], kept.data[size] = 0, 1
         size += np.uint64(1)
         for entry in entries(rows, document):
@@ -73,7 +82,10 @@ def descend(
     for epoch in range(epochs):
         n_kept = 0
         for place in range(n_active):
-            row = order[place]
+            row, coming = order[place], order[min(place + 2, n_active - 1)]
+            for by_row in (signs, offsets, duals, curvatures):
+                prefetch(by_row, coming * WIDTH)
+            _fetch(rows, coming)
             margin = load(offsets, row)
             if epoch:
                 for entry in entries(rows, row):

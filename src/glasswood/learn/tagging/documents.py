@@ -1,19 +1,23 @@
 """A corpus as matrices, and the lexicon that it gives."""
 
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from glasswood.errors import DataError
+from glasswood.learn.tagging.columns import count_into
 from glasswood.models.tagging.keys import KeyIndex, bags_of, batches
 from glasswood.models.tagging.lexicon import Lexicon, group_bits, groups_of
 from glasswood.models.tagging.names import Names
-from glasswood.models.tagging.rows import found_rows
+from glasswood.models.tagging.rows import found_rows, matrix_of
 from glasswood.models.tagging.tokens import GRAM, PAIR
 
 MOST_FEATURES = 1_000_000
 
+_MANY_KEYS = 6_000_000
 _TEXTS_A_BATCH = 2000
 
 
@@ -44,23 +48,47 @@ def is_worth_keeping(keys: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
 def read(
     texts: Sequence[str], tags: csr_array, names: Names, lengths: tuple[float, ...]
 ) -> tuple[Lexicon, Documents]:
-    index, counted, parts = KeyIndex(), [], []
+    index, counted, parts = KeyIndex(), deque[tuple[np.ndarray, ...]](), []
     for batch in batches(texts, _TEXTS_A_BATCH):
         bags = bags_of(texts[batch], group_bits(lengths))
-        counted.append((bags.indptr, index.add(bags.keys), bags.counts))
+        counted.append((bags.indptr, _numbered(index, bags.keys), bags.counts))
         parts.append(names.parts(bags))
     frequencies = np.zeros(len(index.keys), np.int32)
     for _, numbers, _ in counted:
-        np.add.at(frequencies, numbers, np.int32(1))
+        count_into(frequencies, numbers)
     kept = np.flatnonzero(is_worth_keeping(index.keys, frequencies))
     # The commonest come first, so that their weights lie together in the cache.
     kept = kept[np.argsort(-frequencies[kept], kind="stable")[:MOST_FEATURES]]
-    keys, renumbered = index.keys[kept], np.full(len(frequencies), -1, np.int32)
+    keys, renumbered = index.keys[kept], np.full(len(frequencies) + 1, -1, np.int32)
     renumbered[kept] = np.arange(len(kept))
     lexicon = Lexicon(KeyIndex(keys), groups_of(keys), rarities_of(frequencies[kept], len(texts)), lengths)
-    features = [
-        lexicon.weighed(found_rows(indptr, renumbered[numbers], counts.astype(np.float32), len(kept)))
-        for indptr, numbers, counts in counted
-    ]
-    stacked = (vstack(pieces, format="csr") for pieces in (features, parts, list(map(names.mentions, parts))))
-    return lexicon, Documents(*stacked, tags)
+    features = lexicon.weighed(_stacked(counted, renumbered, int(frequencies[kept].sum()), len(kept)))
+    stacked = (vstack(pieces, format="csr") for pieces in (parts, list(map(names.mentions, parts))))
+    return lexicon, Documents(features, *stacked, tags)
+
+
+def _numbered(index: KeyIndex, keys: np.ndarray) -> np.ndarray:
+    """Pairs never stop coming. One that is still new after millions of keys is too rare to matter."""
+    if len(index.keys) < _MANY_KEYS:
+        return index.add(keys)
+    numbers = index.find(keys)
+    new = np.flatnonzero(numbers < 0)
+    new = new[is_worth_keeping(keys[new], np.ones(len(new)))]
+    numbers[new] = index.add(keys[new])
+    return numbers
+
+
+def _stacked(
+    counted: deque[tuple[np.ndarray, ...]], renumbered: np.ndarray, size: int, width: int
+) -> csr_array:
+    """The batches as one matrix. Each is let go once it is copied."""
+    if size >= 2**31:
+        raise DataError("The corpus is past the limit of some 700 million words. Learn the rest online.")
+    indices, data, ends, start = np.empty(size, np.int32), np.empty(size, np.float32), [np.zeros(1, int)], 0
+    while counted:
+        indptr, numbers, counts = counted.popleft()
+        rows = found_rows(indptr, renumbered[numbers], counts, width)
+        indices[start : start + rows.nnz], data[start : start + rows.nnz] = rows.indices, rows.data
+        ends.append(start + rows.indptr[1:])
+        start += rows.nnz
+    return matrix_of(np.concatenate(ends), indices, data, width)

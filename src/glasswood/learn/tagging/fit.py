@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from msgspec import structs
-from scipy.sparse import csr_array
 
 from glasswood.data.corpora.corpus import Subject
 from glasswood.data.hierarchies import links_of
@@ -19,7 +18,7 @@ from glasswood.learn.tagging import documents as corpus
 from glasswood.learn.tagging.documents import Documents
 from glasswood.learn.tagging.folds import held_out_folds
 from glasswood.learn.tagging.linear import fit_linear
-from glasswood.learn.tagging.others import checked_model
+from glasswood.learn.tagging.others import checked_model, fit_other
 from glasswood.learn.tagging.ranking import fit_ranker, starting_ranker
 from glasswood.learn.tagging.recipes import recipe_for
 from glasswood.learn.tagging.spelling import top_word_spellings
@@ -88,18 +87,22 @@ def fit_tagger(
     folds = held_out_folds(documents.features, recipe.held_out, options.random_state)
     size = min(_LONGEST_SHORTLIST, max(recipe.shortlist, int(3 * np.diff(tags.indptr).mean())))
 
-    def fitted(features: csr_array, own: csr_array, turn: int) -> Scorer:
+    def fitted(held_out: np.ndarray, turn: int) -> tuple[Scorer, Usage]:
         def report(share: float) -> None:
             progress((turn + share) / (len(folds) + 1))
 
-        return fit_linear(features, own, recipe.epochs, options.random_state, options.n_jobs, report)
+        seen, settings = (
+            np.delete(np.arange(len(texts)), held_out),
+            (options.random_state, options.n_jobs, report),
+        )
+        usage = Usage.of(tags[seen], documents.mentions[seen])
+        if options.model == "linear":
+            return fit_linear(documents.features, tags, held_out, recipe.epochs, *settings), usage
+        return fit_other(options.model, documents.features[seen], tags[seen], target, *settings), usage
 
     lists = []
     for turn, fold in enumerate(folds):
-        seen = documents.take(np.setdiff1d(np.arange(len(texts)), fold))
-        scorer, usage = fitted(seen.features, seen.tags, turn), Usage.of(seen.tags, seen.mentions)
-        lists += _shortlists(scorer, documents.take(fold), names, usage, target, size)
-        del seen, scorer
+        lists += _shortlists(*fitted(fold, turn), documents.take(fold), names, target, size)
     ranker, record = starting_ranker(tags.shape[1]), TrackRecord()
     if folds:
         held, joined = (
@@ -111,7 +114,7 @@ def fit_tagger(
         record = TrackRecord.of(
             probabilities(ranker.log_odds(joined)) * has_words[:, None], hits, held.tags.nnz
         )
-    scorer, usage = fitted(documents.features, tags, len(folds)), Usage.of(tags, documents.mentions)
+    scorer, usage = fitted(np.zeros(0, int), len(folds))
     return TagModel(
         schema=Schema(tuple(Column(name, "text") for name in columns or ("text",)), target),
         training=Training(
@@ -131,12 +134,12 @@ def fit_tagger(
         shortlist=size,
         record=record,
         vocabulary=vocabulary,
-        spellings=top_word_spellings(scorer, lexicon, texts, documents.features),
+        spellings=top_word_spellings(scorer, lexicon, texts, documents),
     ).choosing(options.threshold, options.top_k, options.precision, options.fallback)
 
 
 def _shortlists(
-    scorer: Scorer, unseen: Documents, names: Names, usage: Usage, target: Target, size: int
+    scorer: Scorer, usage: Usage, unseen: Documents, names: Names, target: Target, size: int
 ) -> list[Shortlists]:
     step, parents = 4 * texts_a_batch(len(target.classes)), parents_of(target)
     parts = (unseen.take(slice(start, start + step)) for start in range(0, len(unseen), step))

@@ -29,7 +29,7 @@ def with_tags(
     target, tags, kept = follow_labels(given_labels(tag_lists, origin), old, n_texts, None, origin)
     rows, turned_down = np.arange(n_texts) if kept is None else kept, None
     if rejected is not None:
-        given = given_labels([own or () for own in rejected], origin)
+        given = given_labels([() if own is None else own for own in rejected], origin)
         turned_down = follow_labels(given, target, n_texts, None, origin)[1][rows][:, : tags.shape[1]]
         if len(both := (tags * turned_down).indices):
             raise DataError(f"A document both has and rejects the tag {quoted(target.classes[both[0]])}.")

@@ -20,6 +20,7 @@ from glasswood.learn.tagging.ranking import recalibrated
 from glasswood.learn.tagging.spelling import spellings_of
 from glasswood.models.tagging.choice import fitted_thresholds
 from glasswood.models.tagging.evidence import hits_in
+from glasswood.models.tagging.keys import batches
 from glasswood.models.tagging.model import TagModel
 from glasswood.models.tagging.ranker import probabilities
 from glasswood.models.tagging.record import TrackRecord
@@ -29,15 +30,15 @@ from glasswood.models.tagging.texts import prepared
 from glasswood.models.tagging.tokens import WORD
 from glasswood.models.tagging.usage import Usage
 
-DOCUMENTS_A_STEP = 100
-DOCUMENTS_A_WINDOW = 200
+_DOCUMENTS_A_STEP = 100
+_DOCUMENTS_A_WINDOW = 200
 """Drift is judged on the latest call, with the calls before it until they make so many documents."""
 
 _WEIGHT_OF_A_TOP_WORD = 0.1
 
 
 def check_can_learn(model: TagModel, forget: Any = None) -> None:
-    if not isinstance(model.scorer, LinearScorer):
+    if type(model.scorer) is not LinearScorer:
         raise OptionError(
             "Only the linear tagger learns online. Train this one again with all the documents."
         )
@@ -69,15 +70,16 @@ def learned(
     if not texts:
         return model
     model, rows, tags, turned_down = with_tags(model, len(texts), tag_lists, rejected)
-    if model.window is None or model.window.latest.usage.n_documents >= DOCUMENTS_A_WINDOW:
+    if model.window is None or model.window.latest.usage.n_documents >= _DOCUMENTS_A_WINDOW:
         nothing = Period(Usage.of(tags[:0], tags[:0]), TrackRecord())
         model = replace(model, window=Window(Period(model.usage, model.record), nothing))
-    for start in range(0, len(rows), DOCUMENTS_A_STEP):
-        progress(start / len(rows))
-        step = slice(start, start + DOCUMENTS_A_STEP)
-        own = [texts[row] for row in rows[step]]
-        kept = 1.0 if forget is None else 0.5 ** (len(own) / float(forget))
-        model = _stepped(model, own, tags[step], None if turned_down is None else turned_down[step], kept)
+    texts = [texts[row] for row in rows]
+    for step in batches(texts, _DOCUMENTS_A_STEP):
+        progress(step.start / len(texts))
+        kept = 1.0 if forget is None else 0.5 ** (len(texts[step]) / float(forget))
+        model = _stepped(
+            model, texts[step], tags[step], None if turned_down is None else turned_down[step], kept
+        )
     is_fitted = model.thresholds.fitted_on == "held-out"
     return replace(
         model,

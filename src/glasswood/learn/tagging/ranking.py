@@ -1,91 +1,99 @@
 """Fits the ranker to the shortlists of documents that the scorer had not seen. Its log loss calibrates it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from glasswood.models.tagging import evidence as columns
-from glasswood.models.tagging.evidence import N_COLUMNS, Shortlists
+from glasswood.models.tagging.evidence import MARGIN, N_COLUMNS, NAME_TRUST, TITLE_TRUST, Shortlists
 from glasswood.models.tagging.ranker import Ranker
 
 _BATCH = 256
 _MOST_PASSES = 100
-_DAMPING = 150
 _LEAST_CHANCE = 0.15
+_DAMPING = 150
+
+
+class _Weights(NamedTuple):
+    direct: np.ndarray
+    hidden: np.ndarray
+    outer: np.ndarray
+    leanings: np.ndarray
+
+
 _PULLS = (2, 5, 5, 12)
-"""The precision of a Gaussian prior on each of the ranker's arrays."""
+"""The precision of a Gaussian prior on each of those."""
 
 
 def starting_ranker(n_tags: int) -> Ranker:
     """What is believed before any document is held out: the margin decides, and a name in the text helps."""
-    direct = np.zeros(N_COLUMNS + 1, np.float32)
-    direct[[columns.MARGIN, columns.NAME_TRUST, columns.TITLE_TRUST, -1]] = 4, 1, 1, 1.5
-    return Ranker(direct, np.zeros((N_COLUMNS + 1, 0), np.float32), direct[:0], np.zeros(n_tags, np.float32))
+    shapes = (N_COLUMNS + 1, (2, N_COLUMNS), N_COLUMNS + 1, (N_COLUMNS + 1, 0), 0, n_tags)
+    ranker = Ranker(*(np.zeros(shape, np.float32) for shape in shapes))
+    ranker.base[[MARGIN, NAME_TRUST, TITLE_TRUST, -1]] = 4, 1, 1, 1.5
+    return ranker
 
 
 def fit_ranker(
     lists: Shortlists, hits: np.ndarray, n_tags: int, n_units: int, steps: int, seed: int
 ) -> Ranker:
-    """Adam on the log loss, with a pull toward the starting ranker that only much evidence overcomes."""
-    random = np.random.default_rng(seed)
-    evidence, tags, hits = lists.evidence.reshape(-1, N_COLUMNS), lists.tags.ravel(), hits.ravel()
-    start = starting_ranker(n_tags)
+    """What is learned corrects the starting ranker, and only as far as the evidence outweighs the prior."""
+    random, start, hits = np.random.default_rng(seed), starting_ranker(n_tags), hits.ravel()
     known = start.log_odds(lists).ravel()
     # Most of a shortlist is plainly wrong. A sample of that, weighted up, teaches as much.
-    chances = np.where(hits, 1, np.clip(np.exp(np.minimum(known, 0)) * 8, _LEAST_CHANCE, 1)).astype(
-        np.float32
-    )
-    rows = np.flatnonzero(random.random(len(hits)) < chances)
-    evidence, tags, hits, known, weights = (
-        evidence[rows],
-        tags[rows],
-        hits[rows],
-        known[rows],
-        1 / chances[rows],
-    )
+    chances = np.where(hits, 1, np.clip(8 * np.exp(np.minimum(known, 0)), _LEAST_CHANCE, 1))
+    rows = np.union1d(np.flatnonzero(random.random(len(hits)) < chances), [0])
+    evidence = lists.evidence.reshape(-1, N_COLUMNS)[rows]
     centre, spread = evidence.mean(axis=0), evidence.std(axis=0) + np.float32(0.05)
     inputs = np.column_stack([(evidence - centre) / spread, np.ones(len(rows), np.float32)])
-    sizes = np.cumsum([N_COLUMNS + 1, (N_COLUMNS + 1) * n_units, n_units, n_tags])
-    flat, slopes, pulls, mean, square = np.zeros((5, sizes[-1]), np.float32)
-
-    def parts(array: np.ndarray) -> Ranker:
-        direct, hidden, outer, leanings = np.split(array, sizes[:-1])
-        return Ranker(direct, hidden.reshape(N_COLUMNS + 1, n_units), outer, leanings)
-
-    ranker, slope, pull = parts(flat), parts(slopes), parts(pulls)
-    ranker.hidden[:] = random.normal(0, 0.2, ranker.hidden.shape)
-    pull.direct[:], pull.hidden[:], pull.outer[:], pull.leanings[:] = _PULLS
-    pulls /= len(rows)
-    steps = min(steps, 50 + _MOST_PASSES * len(rows) // _BATCH)
-    rate = min(0.03, 0.8 / steps**0.5)
-    for step, batch in enumerate(random.integers(len(rows), size=(steps, _BATCH)), 1):
-        given, own = inputs.take(batch, axis=0), tags[batch]
-        units = np.maximum(given @ ranker.hidden, 0)
-        log_odds = known[batch] + given @ ranker.direct + units @ ranker.outer + ranker.leanings[own]
-        errors = (0.5 + 0.5 * np.tanh(log_odds / 2) - hits[batch]) * weights[batch] / _BATCH
-        slope.direct[:], slope.outer[:] = errors @ given, errors @ units
-        slope.hidden[:] = (given * errors[:, None]).T @ np.sign(units) * ranker.outer
-        slope.leanings[:] = np.bincount(own, errors, n_tags)
-        slopes += pulls * flat
-        mean += 0.1 * (slopes - mean)
-        square += max(0.002, 1 / step) * (slopes * slopes - square)
-        flat -= rate * (1 - step / steps) * mean / (np.sqrt(square) + 1e-4)
+    examples = inputs, lists.tags.ravel()[rows], known[rows], hits[rows], 1 / chances[rows]
+    learned = _descended(
+        examples, n_tags, n_units, min(steps, 50 + _MOST_PASSES * len(rows) // _BATCH), random
+    )
 
     def unscaled(weights: np.ndarray) -> np.ndarray:
         scaled = (weights[:-1].T / spread).T
         return np.concatenate([scaled, [weights[-1] - centre @ scaled]])
 
-    return Ranker(
-        start.direct + unscaled(ranker.direct),
-        unscaled(ranker.hidden),
-        ranker.outer.copy(),
-        ranker.leanings.copy(),
+    bounds = np.stack([evidence.min(axis=0), evidence.max(axis=0)])
+    return Ranker(start.base, bounds, unscaled(learned.direct), unscaled(learned.hidden), *learned[2:])
+
+
+def _descended(
+    examples: tuple[np.ndarray, ...], n_tags: int, n_units: int, steps: int, random: np.random.Generator
+) -> _Weights:
+    """Adam (Kingma and Ba, 2015), with a rate that falls to 0."""
+    ends, n_examples = (
+        np.cumsum([N_COLUMNS + 1, (N_COLUMNS + 1) * n_units, n_units, n_tags]),
+        len(examples[0]),
     )
+    flat, slopes, mean, square = np.zeros((4, ends[-1]), np.float32)
+
+    def parts(array: np.ndarray) -> _Weights:
+        direct, hidden, outer, leanings = np.split(array, ends[:-1])
+        return _Weights(direct, hidden.reshape(N_COLUMNS + 1, n_units), outer, leanings)
+
+    weights, slope, rate = parts(flat), parts(slopes), min(0.03, 0.8 / steps**0.5)
+    weights.hidden[:] = random.normal(0, 0.2, weights.hidden.shape)
+    pulls = (np.repeat(_PULLS, np.diff(ends, prepend=0)) / n_examples).astype(np.float32)
+    for step, batch in enumerate(random.integers(n_examples, size=(steps, _BATCH)), 1):
+        inputs, tags, known, hits, counts = (part.take(batch, axis=0) for part in examples)
+        units = np.maximum(inputs @ weights.hidden, 0)
+        log_odds = known + inputs @ weights.direct + units @ weights.outer + weights.leanings[tags]
+        errors = (0.5 + 0.5 * np.tanh(log_odds / 2) - hits) * counts / _BATCH
+        slope.direct[:], slope.outer[:] = errors @ inputs, errors @ units
+        slope.hidden[:] = (inputs * errors[:, None]).T @ np.sign(units) * weights.outer
+        slope.leanings[:] = np.bincount(tags, errors, n_tags)
+        slopes += pulls * flat
+        mean += 0.1 * (slopes - mean)
+        square += max(0.002, 1 / step) * (slopes * slopes - square)
+        flat -= rate * (1 - step / steps) * mean / (np.sqrt(square) + 1e-4)
+    return weights
 
 
 def recalibrated(ranker: Ranker, lists: Shortlists, scores: np.ndarray, hits: np.ndarray) -> Ranker:
     """One damped Newton step on the slope of the margin and the constant, as margins drift in size."""
-    margins = lists.evidence[scores > 0, columns.MARGIN]
+    margins = lists.evidence[scores > 0, MARGIN]
     inputs, scores, hits = np.stack([margins, np.ones(len(margins))]), scores[scores > 0], hits[scores > 0]
     curvature = np.einsum("in,jn,n->ij", inputs, inputs, scores * (1 - scores)) + _DAMPING * np.eye(2)
-    direct = ranker.direct.copy()
-    direct[[columns.MARGIN, -1]] -= np.linalg.solve(curvature, (inputs * (scores - hits)).sum(axis=1))
-    return ranker._replace(direct=direct)
+    base = ranker.base.copy()
+    base[[MARGIN, -1]] -= np.linalg.solve(curvature, (inputs * (scores - hits)).sum(axis=1))
+    return ranker._replace(base=base)

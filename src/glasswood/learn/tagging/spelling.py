@@ -5,22 +5,30 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
+from glasswood.learn.tagging.columns import associations, column_counts, last_holders
+from glasswood.learn.tagging.documents import Documents
 from glasswood.models.tagging.keys import batches
 from glasswood.models.tagging.lexicon import Lexicon
-from glasswood.models.tagging.scorers import Scorer
+from glasswood.models.tagging.scorers import LinearScorer, Scorer, best_rows
 from glasswood.models.tagging.spans import Reading
 from glasswood.models.tagging.tokens import WORD
 
-TOP_WORDS = 8
+_TOP_WORDS = 8
 
 
 def top_word_spellings(
-    scorer: Scorer, lexicon: Lexicon, texts: Sequence[str], features: csr_array
+    scorer: Scorer, lexicon: Lexicon, texts: Sequence[str], documents: Documents
 ) -> dict[int, str]:
     """A word that only one document holds may be private, and is never spelled out."""
-    is_shared = np.bincount(features.indices, minlength=len(lexicon)) > 1
-    best = scorer.best_features(np.flatnonzero(is_shared & (lexicon.groups == WORD)), TOP_WORDS)
-    return spellings_of(np.array([one for own in best for one in own], np.intp), lexicon, texts, features)
+    features = documents.features
+    words = np.flatnonzero((column_counts(features) > 1) & (lexicon.groups == WORD))
+    merits = (
+        scorer.weights[words]
+        if type(scorer) is LinearScorer
+        else associations(features[:, words], documents.tags)
+    )
+    wanted = [word for own in best_rows(merits, words, _TOP_WORDS) for word in own]
+    return spellings_of(np.array(wanted, np.intp), lexicon, texts, features)
 
 
 def spellings_of(
@@ -29,10 +37,7 @@ def spellings_of(
     # One more place, for the -1 of a word that is no feature.
     is_wanted, spellings = np.zeros(len(lexicon) + 1, bool), {}
     is_wanted[wanted] = True
-    entries = np.flatnonzero(is_wanted[features.indices])
-    holders = np.full(len(lexicon), features.nnz)
-    np.minimum.at(holders, features.indices[entries], entries)
-    sample = [texts[row] for row in np.unique(np.searchsorted(features.indptr, holders[wanted], "right") - 1)]
+    sample = [texts[row] for row in np.unique(last_holders(features)[wanted])]
     for batch in batches(sample, len(sample)):
         reading = Reading("\n".join(sample[batch]), 1 << WORD)
         numbers = lexicon.index.find(reading.found.keys)

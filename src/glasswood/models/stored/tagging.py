@@ -25,7 +25,7 @@ from glasswood.models.tagging.names import Names
 from glasswood.models.tagging.ranker import Ranker
 from glasswood.models.tagging.record import N_STEPS, TrackRecord
 from glasswood.models.tagging.rows import matrix_of
-from glasswood.models.tagging.scorers import LinearScorer, ModelScorer, Scorer, inner_schema
+from glasswood.models.tagging.scorers import BayesScorer, LinearScorer, ModelScorer, Scorer, inner_schema
 from glasswood.models.tagging.stream import Period, Window
 from glasswood.models.tagging.tokens import N_GROUPS
 from glasswood.models.tagging.usage import Usage
@@ -42,6 +42,7 @@ class _Sparse(Record, frozen=True):
 class _Linear(Record, frozen=True, tag="linear", tag_field="kind"):
     weights: _Sparse
     biases: Packed
+    absences: Packed | None = None
 
 
 class _Nested(Record, frozen=True, tag="model", tag_field="kind"):
@@ -68,14 +69,13 @@ class Body(Record, frozen=True, kw_only=True, tag="tagger", tag_field="kind"):
     rarities: Packed
     spellings: tuple[tuple[int, str], ...] = ()
     scorer: _Linear | _Nested
-    ranker: tuple[Packed, Packed, Packed, Packed]
+    ranker: dict[str, Packed]
     history: _Period
     window: tuple[_Period, _Period] | None = None
 
 
 def stored(terms: Terms, model: TagModel) -> Body:
-    scorer, window = model.scorer, model.window
-    direct, hidden, outer, leanings = map(packed, model.ranker)
+    window = model.window
     return Body(
         thresholds=model.thresholds,
         precision=model.precision,
@@ -86,13 +86,18 @@ def stored(terms: Terms, model: TagModel) -> Body:
         keys=packed(model.lexicon.index.keys),
         rarities=_floats(model.lexicon.rarities),
         spellings=tuple(sorted(model.spellings.items())),
-        scorer=_Linear(_sparse(scorer.weights), packed(scorer.biases))
-        if isinstance(scorer, LinearScorer)
-        else _Nested(_integers(scorer.columns), nested_body(scorer.model)),
-        ranker=(direct, hidden, outer, leanings),
+        scorer=_scorer(model.scorer),
+        ranker={name: packed(array) for name, array in model.ranker._asdict().items()},
         history=_period(Period(model.usage, model.record)),
         window=None if window is None else (_period(window.before), _period(window.latest)),
     )
+
+
+def _scorer(scorer: Scorer) -> _Linear | _Nested:
+    if isinstance(scorer, ModelScorer):
+        return _Nested(_integers(scorer.columns), nested_body(scorer.model))
+    absences = packed(scorer.absences) if isinstance(scorer, BayesScorer) else None
+    return _Linear(_sparse(scorer.weights), packed(scorer.biases), absences)
 
 
 def _floats(array: np.ndarray) -> Packed:
@@ -181,18 +186,23 @@ def _restored_period(period: _Period) -> Period:
     return Period(Usage(period.n_documents, by_tag, together), TrackRecord(*period.held_out, steps))
 
 
-def _restored_ranker(parts: tuple[Packed, Packed, Packed, Packed], n_tags: int) -> Ranker:
-    n_units = len(_numbers(parts[2], (None,)))
+def _restored_ranker(parts: dict[str, Packed], n_tags: int) -> Ranker:
+    require(parts.keys() == set(Ranker._fields), "the ranker lacks an array, or has one too many")
+    n_units, n_inputs = len(_numbers(parts["outer"], (None,))), N_COLUMNS + 1
     require(n_units % WIDTH == 0, "the ranker has an impossible number of units")
-    return Ranker(*map(_numbers, parts, ((N_COLUMNS + 1,), (N_COLUMNS + 1, n_units), (n_units,), (n_tags,))))
+    shapes = (n_inputs,), (2, N_COLUMNS), (n_inputs,), (n_inputs, n_units), (n_units,), (n_tags,)
+    return Ranker(*(_numbers(parts[name], shape) for name, shape in zip(Ranker._fields, shapes, strict=True)))
 
 
 def _restored_scorer(scorer: _Linear | _Nested, n_features: int, shared: dict[str, Any]) -> Scorer:
     target = shared["schema"].target
     n_tags = len(target.classes)
     if isinstance(scorer, _Linear):
-        return LinearScorer(
-            _restored_sparse(scorer.weights, n_features, n_tags), _numbers(scorer.biases, (n_tags,))
+        parts = _restored_sparse(scorer.weights, n_features, n_tags), _numbers(scorer.biases, (n_tags,))
+        return (
+            LinearScorer(*parts)
+            if scorer.absences is None
+            else BayesScorer(*parts, _numbers(scorer.absences, (n_tags,)))
         )
     columns = unpacked(scorer.columns, np.int64)
     require(columns.min(initial=0) >= 0 and columns.max(initial=-1) < n_features, "a column is no feature")

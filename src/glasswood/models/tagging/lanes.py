@@ -59,6 +59,24 @@ def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, element: Any) -> Any:
+    """Start fetching an element's cache line. The element need not exist."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        place = context.cast(builder, arguments[1], signature.args[1], types.intp)
+        address, flag = (
+            builder.bitcast(builder.gep(data, [place]), ir.IntType(8).as_pointer()),
+            ir.IntType(32),
+        )
+        shape = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=shape)
+        builder.call(function, [address, flag(0), flag(3), flag(1)])
+
+    return types.void(array, element), emit
+
+
+@intrinsic
 def spread(_: Any, number: Any) -> Any:
     """The number in every lane."""
 

@@ -38,7 +38,7 @@ from glasswood.models.tagging.names import Names
 from glasswood.models.tagging.ranker import Ranker, probabilities
 from glasswood.models.tagging.reasons import Reasons
 from glasswood.models.tagging.record import TrackRecord
-from glasswood.models.tagging.scorers import Scorer, texts_a_batch
+from glasswood.models.tagging.scorers import LinearScorer, Scorer, best_rows, texts_a_batch
 from glasswood.models.tagging.spans import Span
 from glasswood.models.tagging.stream import Window
 from glasswood.models.tagging.texts import given_texts, prepared, texts_in
@@ -155,8 +155,14 @@ class TagModel(LabelModel):
     def top_words(self, most: int = 8) -> dict[Label, list[str]]:
         """For each tag, the words that speak for it most."""
         features = np.array(sorted(self.spellings), np.int32)
-        best = self.scorer.best_features(features, most)
-        return {tag: [self.spellings[one] for one in own] for tag, own in zip(self.tags, best, strict=True)}
+        words = [self.spellings[feature] for feature in features.tolist()]
+        if type(self.scorer) is LinearScorer:
+            merits = self.scorer.weights[features]
+        else:
+            # By texts of one word. Counting models are surest of rare words, so those are marked down.
+            margins = self.scorer.margins(self.read(["", *words])[0])
+            merits = csr_array((margins[1:] - margins[0]) / self.lexicon.rarities[features, None] ** 2)
+        return dict(zip(self.tags, best_rows(merits, np.array(words, object), most), strict=True))
 
     def read(self, texts: list[str]) -> tuple[csr_array, csr_array]:
         """The features of prepared texts, and the parts of names in them."""

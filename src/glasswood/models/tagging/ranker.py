@@ -5,13 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from glasswood.jit import kernel
-from glasswood.models.tagging.evidence import Shortlists
+from glasswood.models.tagging.evidence import N_COLUMNS, Shortlists
 from glasswood.models.tagging.lanes import WIDTH, load, positive_part, spread, store
 
 
 class Ranker(NamedTuple):
     """Each array is float32. Weights on the evidence have a last row for the constant."""
 
+    base: np.ndarray
+    """Weights on the evidence as it is. The others see it held within `bounds`."""
+    bounds: np.ndarray
+    """The least and the most that training met. A network's guesses beyond them are wild."""
     direct: np.ndarray
     hidden: np.ndarray
     """Columns of evidence by rectified units, of which there is a multiple of `WIDTH`."""
@@ -21,8 +25,9 @@ class Ranker(NamedTuple):
 
     def log_odds(self, lists: Shortlists) -> np.ndarray:
         result = np.empty(lists.tags.shape, np.float32)
-        evidence = lists.evidence.reshape(-1, lists.evidence.shape[-1])
-        _forward(self, lists.tags.ravel(), evidence, np.empty(WIDTH, np.float32), result.ravel())
+        evidence = lists.evidence.reshape(-1, N_COLUMNS)
+        scratch = np.empty(N_COLUMNS, np.float32), np.empty(WIDTH, np.float32)
+        _forward(self, lists.tags.ravel(), evidence, *scratch, result.ravel())
         return result
 
 
@@ -32,21 +37,26 @@ def probabilities(log_odds: np.ndarray) -> np.ndarray:
 
 @kernel
 def _forward(
-    ranker: Ranker, tags: np.ndarray, evidence: np.ndarray, sums: np.ndarray, result: np.ndarray
+    ranker: Ranker,
+    tags: np.ndarray,
+    evidence: np.ndarray,
+    held: np.ndarray,
+    sums: np.ndarray,
+    result: np.ndarray,
 ) -> None:
     """A matrix product would do, but its rounding varies with the batch, and a text's scores must not."""
-    n_columns, n_blocks = evidence.shape[1], len(ranker.outer) // WIDTH
+    n_blocks = len(ranker.outer) // WIDTH
     for row, tag in enumerate(tags):
-        total = spread(0)
+        answer, total = ranker.base[N_COLUMNS] + ranker.direct[N_COLUMNS] + ranker.leanings[tag], spread(0)
+        for column in range(N_COLUMNS):
+            held[column] = min(max(evidence[row, column], ranker.bounds[0, column]), ranker.bounds[1, column])
+            answer += evidence[row, column] * ranker.base[column] + held[column] * ranker.direct[column]
         for block in range(n_blocks):
-            units = load(ranker.hidden, n_columns * n_blocks + block)
-            for column in range(n_columns):
-                units = units + spread(evidence[row, column]) * load(ranker.hidden, column * n_blocks + block)
+            units = load(ranker.hidden, N_COLUMNS * n_blocks + block)
+            for column in range(N_COLUMNS):
+                units = units + spread(held[column]) * load(ranker.hidden, column * n_blocks + block)
             total = total + positive_part(units) * load(ranker.outer, block)
         store(sums, 0, total)
-        answer = ranker.direct[n_columns] + ranker.leanings[tag]
-        for column in range(n_columns):
-            answer += evidence[row, column] * ranker.direct[column]
         for lane in range(WIDTH):
             answer += sums[lane]
         result[row] = answer

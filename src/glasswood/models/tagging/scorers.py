@@ -1,7 +1,9 @@
 """The first stage: a margin for every tag from a text's features. -1 is a clear no, and 1 a clear yes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from msgspec import structs
@@ -18,8 +20,11 @@ from glasswood.models.tagging.rows import Rows, entries, matrix_of, rows_of, val
 NO_EVIDENCE = -1.0
 """The margin of a tag about which nothing is known."""
 
+LOG_ODDS_A_MARGIN = 4.0
+
 _MARGINS_A_BATCH = 250_000
-_LOG_ODDS_A_MARGIN = 4.0
+_CELLS_IN_THE_HEAD = 1_000_000
+_TEXTS_WORTH_A_HEAD = 200
 
 
 def texts_a_batch(n_tags: int) -> int:
@@ -38,8 +43,17 @@ class LinearScorer:
 
     def margins(self, features: csr_array) -> np.ndarray:
         result = np.tile(self.biases, (features.shape[0], 1))
-        _add_products(rows_of(features), rows_of(self.weights), result)
+        head = self._dense_head if len(result) >= _TEXTS_WORTH_A_HEAD else result[:0]
+        _add_products(rows_of(features), rows_of(self.weights), head, result)
         return result
+
+    @cached_property
+    def _dense_head(self) -> np.ndarray:
+        """The first features are the commonest. While their rows are well filled, whole rows add faster."""
+        n_tags = len(self.biases)
+        most = min(self.weights.shape[0], _CELLS_IN_THE_HEAD // n_tags)
+        saved = self.weights.indptr[: most + 1] - np.arange(most + 1) * n_tags / 8
+        return self.weights[: int(saved.argmax())].toarray()
 
     def contributions(self, features: csr_array, tags: np.ndarray) -> np.ndarray:
         """For one text, what each of its features adds to the margin of each of these tags."""
@@ -50,9 +64,23 @@ class LinearScorer:
         _look_up(rows_of(self.weights), features.astype(np.int32), tags.astype(np.int32), result)
         return result
 
-    def best_features(self, among: np.ndarray, most: int) -> list[list[int]]:
-        """For each tag, those of these features that raise its margin most."""
-        return _best_rows(self.weights[among], among, most)
+
+@dataclass(frozen=True, eq=False)
+class BayesScorer(LinearScorer):
+    """Multinomial naive Bayes for each tag. It is linear, and sparse but for one more weight a tag."""
+
+    absences: np.ndarray
+    """What every feature adds for each tag, beside its entry in `weights`."""
+
+    @property
+    def title(self) -> str:
+        return "binary relevance over naive Bayes"
+
+    def margins(self, features: csr_array) -> np.ndarray:
+        return super().margins(features) + np.outer(features.sum(axis=1), self.absences)
+
+    def weights_at(self, features: np.ndarray, tags: np.ndarray) -> np.ndarray:
+        return super().weights_at(features, tags) + self.absences[tags]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,17 +93,13 @@ class ModelScorer:
 
     @property
     def title(self) -> str:
-        return self.model.title
-
-    def table(self, features: csr_array) -> Table:
-        keys = features[:, self.columns].astype(np.float64)
-        keys.sort_indices()
-        return Table(self.model.schema, keys, features.shape[0])
+        return self.model.title[0].lower() + self.model.title[1:].replace(":", " of", 1)
 
     def margins(self, features: csr_array) -> np.ndarray:
-        scores = np.clip(self.model.values(self.table(features), 1), 1e-15, 1 - 1e-15)
+        table = Table(self.model.schema, keys_of(features, self.columns), features.shape[0])
+        scores = np.clip(self.model.values(table, 1), 1e-15, 1 - 1e-15)
         # The tails are drawn in, since naive Bayes is far too sure in both directions.
-        return np.arcsinh(np.log(scores / (1 - scores)) / _LOG_ODDS_A_MARGIN).astype(np.float32)
+        return np.arcsinh(np.log(scores / (1 - scores)) / LOG_ODDS_A_MARGIN).astype(np.float32)
 
     def contributions(self, features: csr_array, tags: np.ndarray) -> np.ndarray:
         """How far each margin falls when one feature is taken out of the text."""
@@ -92,15 +116,15 @@ class ModelScorer:
             )
         return result
 
-    def best_features(self, among: np.ndarray, most: int) -> list[list[int]]:
-        """By the margins of texts that hold one feature each."""
-        among, width = among[np.isin(among, self.columns)], int(self.columns.max(initial=0)) + 1
-        starts = np.append(np.arange(len(among) + 1), len(among))
-        margins = self.margins(matrix_of(starts, among, np.full(len(among), 0.5, np.float32), width))
-        return _best_rows(csr_array(margins[:-1] - margins[-1]), among, most)
-
 
 Scorer = LinearScorer | ModelScorer
+
+
+def keys_of(features: csr_array, columns: np.ndarray) -> csr_array:
+    """Some features as the keys of a table."""
+    keys = features[:, columns].astype(np.float64)
+    keys.sort_indices()
+    return keys
 
 
 def inner_schema(n_columns: int, target: Target) -> Schema:
@@ -109,7 +133,7 @@ def inner_schema(n_columns: int, target: Target) -> Schema:
     return Schema(columns, structs.replace(target, links=()))
 
 
-def _best_rows(matrix: csr_array, names: np.ndarray, most: int) -> list[list[int]]:
+def best_rows(matrix: csr_array, names: np.ndarray, most: int) -> list[list[Any]]:
     """For each column, the names of the rows with its largest positive values."""
     kept = np.flatnonzero(matrix.data > 0)
     columns = csr_array(
@@ -131,10 +155,14 @@ def _look_up(weights: Rows, features: np.ndarray, tags: np.ndarray, result: np.n
 
 
 @kernel
-def _add_products(features: Rows, weights: Rows, result: np.ndarray) -> None:
+def _add_products(features: Rows, weights: Rows, head: np.ndarray, result: np.ndarray) -> None:
     for text in range(len(result)):
         own = result[text]
         for held in entries(features, text):
-            value = features.data[held]
-            for entry in entries(weights, features.indices[held]):
+            feature, value = features.indices[held], features.data[held]
+            if feature < len(head):
+                for tag in range(len(own)):
+                    own[tag] += value * head[feature, tag]
+                continue
+            for entry in entries(weights, feature):
                 own[weights.indices[entry]] += value * weights.data[entry]
