@@ -33,7 +33,9 @@ def held_out_folds(features: csr_array, enough: int, seed: int) -> list[np.ndarr
     is_large = np.bincount(families)[families] > max(2, _LARGEST_FAMILY * n_rows)
     families = np.unique(np.where(is_large, n_rows + np.arange(n_rows), families), return_inverse=True)[1]
     folds = random.permutation(families.max() + 1)[families] % n_folds
-    return [np.flatnonzero(folds == fold) for fold in range(min(n_folds, math.ceil(enough * n_folds / n_rows)))]
+    return [
+        np.flatnonzero(folds == fold) for fold in range(min(n_folds, math.ceil(enough * n_folds / n_rows)))
+    ]
 
 
 def _families(features: csr_array, random: np.random.Generator) -> np.ndarray:
@@ -50,9 +52,13 @@ def _families(features: csr_array, random: np.random.Generator) -> np.ndarray:
     for lane in range(WIDTH):
         order = marked[np.argsort(marks[marked, lane], kind="stable")]
         pairs = np.stack([order[:-1], order[1:]])[:, np.diff(marks[order, lane]) == 0]
-        links.append(pairs[:, np.count_nonzero(marks[pairs[0]] == marks[pairs[1]], axis=1) >= _LEAST_AGREEMENT])
+        links.append(
+            pairs[:, np.count_nonzero(marks[pairs[0]] == marks[pairs[1]], axis=1) >= _LEAST_AGREEMENT]
+        )
     pairs = np.concatenate(links, axis=1)
-    return connected_components(csr_array((np.ones(pairs.shape[1]), tuple(pairs)), (n_rows, n_rows)), False)[1]
+    return connected_components(csr_array((np.ones(pairs.shape[1]), tuple(pairs)), (n_rows, n_rows)), False)[
+        1
+    ]
 
 
 @kernel
@@ -62,6 +68,9 @@ def _mark(rows: Rows, is_rare: np.ndarray, ranks: np.ndarray, marks: np.ndarray)
         highest, count = spread(0), 0
         for entry in entries(rows, row):
             if is_rare[rows.indices[entry]]:
-                highest, count = highest + positive_part(load(ranks, rows.indices[entry]) - highest), count + 1
+                highest, count = (
+                    highest + positive_part(load(ranks, rows.indices[entry]) - highest),
+                    count + 1,
+                )
         if count >= _FEWEST_MARKS:
             store(marks, row, highest)

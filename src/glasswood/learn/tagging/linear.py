@@ -70,6 +70,8 @@ class _Problem:
         used, scales = used[1:size], lanes(size)
         scales[0] = _LEAST_SCALE
         scales[1:] = scales_of(together[1:size], self.frequencies[used], with_tag, self.n_seen)
+        # In a handful of documents nothing is beyond chance, yet they must be fitted.
+        scales += 2 / self.n_seen
         documents = self.sampler.documents(positives, used, together[1:size], int(block[0]))
         room, starts = (
             self._n_entries(documents) + len(documents) + 1,

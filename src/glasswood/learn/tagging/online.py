@@ -69,10 +69,11 @@ def learned(
     texts = list(map(prepared, model.texts_of(texts)))
     if not texts:
         return model
+    before = Period(model.usage, model.record)
     model, rows, tags, turned_down = with_tags(model, len(texts), tag_lists, rejected)
     if model.window is None or model.window.latest.usage.n_documents >= _DOCUMENTS_A_WINDOW:
         nothing = Period(Usage.of(tags[:0], tags[:0]), TrackRecord())
-        model = replace(model, window=Window(Period(model.usage, model.record), nothing))
+        model = replace(model, window=Window(before, nothing))
     texts = [texts[row] for row in rows]
     for step in batches(texts, _DOCUMENTS_A_STEP):
         progress(step.start / len(texts))

@@ -1,4 +1,4 @@
-"""Which suggestions count as chosen: by a threshold, by rank, or as the parent of unsure children."""
+"""Which suggestions count as chosen: by a threshold, fitted or given, or by rank."""
 
 import warnings
 from numbers import Real
@@ -6,17 +6,12 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from glasswood.data.labels.given import entry_rows
 from glasswood.errors import DataWarning, OptionError
-from glasswood.models.multilabel.hierarchy import Hierarchy
 from glasswood.models.multilabel.thresholds import Thresholds, given_thresholds
 from glasswood.models.tagging.record import TrackRecord
-from glasswood.models.tagging.rows import matrix_of
 from glasswood.models.wording import percent
 
 Fallback = Literal["tags", "any", "none"]
-
-_SURE_PARENT = 0.5
 
 
 class Ranking(NamedTuple):
@@ -67,46 +62,3 @@ def fitted_thresholds(record: TrackRecord, precision: float | None, *, warn: boo
             stacklevel=3,
         )
     return Thresholds(precision if threshold is None else threshold, fitted_on="held-out")
-
-
-def with_parents(
-    ranking: Ranking, hierarchy: Hierarchy, threshold: float, width: int, *, groups: bool
-) -> Ranking:
-    """Where nothing under a parent is sure but the parent as a whole is, it gets that larger score.
-
-    That is the chance that it or anything under it applies, among each text's best `width` tags. Of several
-    such parents in a line, the lowest stays.
-    """
-    best, own, n_tags = ranking.tags[:, :width], ranking.scores[:, :width], hierarchy.n_labels
-    # A sure member rules its parents out.
-    logs, starts = (
-        np.where(own >= threshold, np.inf, -np.log1p(-own)),
-        np.arange(len(best) + 1) * best.shape[1],
-    )
-    doubts = matrix_of(starts, best.ravel(), logs.ravel(), n_tags) @ hierarchy.lineage
-    wholes = -np.expm1(-doubts.data)
-    is_sure = (wholes >= max(threshold, _SURE_PARENT)) & np.isfinite(doubts.data)
-    found = np.flatnonzero(is_sure & (groups | (doubts.indices < n_tags)))
-    by_text: dict[int, dict[int, float]] = {}
-    for text, parent, whole in zip(
-        entry_rows(doubts)[found], doubts.indices[found], wholes[found], strict=True
-    ):
-        by_text.setdefault(text, {})[parent] = whole
-    room = (0, 0), (0, max(map(len, by_text.values()), default=0))
-    tags, scores, stands_in = (np.pad(part, room) for part in ranking)
-    for text, parents in by_text.items():
-        taken: set[int] = set()
-        members = {parent: set(members_of(hierarchy, parent, best[text])) for parent in parents}
-        lowest_first = sorted(parents, key=lambda one: (len(members[one]), one))
-        for place, parent in enumerate(lowest_first, ranking.tags.shape[1]):
-            if taken.isdisjoint(members[parent]):
-                taken |= members[parent]
-                scores[text, tags[text] == parent] = 0
-                tags[text, place], scores[text, place], stands_in[text, place] = parent, parents[parent], True
-    return Ranking.of(tags, scores, stands_in)
-
-
-def members_of(hierarchy: Hierarchy, parent: int, tags: np.ndarray) -> list[int]:
-    """Those of these tags that are the parent or lie under it."""
-    starts, above = hierarchy.lineage.indptr, hierarchy.lineage.indices
-    return [tag for tag in tags.tolist() if parent in above[starts[tag] : starts[tag + 1]]]

@@ -28,13 +28,12 @@ from glasswood.models.tagging.choice import (
     Ranking,
     checked_choice,
     fitted_thresholds,
-    members_of,
-    with_parents,
 )
 from glasswood.models.tagging.evidence import Shortlists, parents_of, shortlists
 from glasswood.models.tagging.keys import bags_of, batches
 from glasswood.models.tagging.lexicon import Lexicon, group_bits
 from glasswood.models.tagging.names import Names
+from glasswood.models.tagging.parents import members_of, rivalries_of, shared_out, with_parents
 from glasswood.models.tagging.ranker import Ranker, probabilities
 from glasswood.models.tagging.reasons import Reasons
 from glasswood.models.tagging.record import TrackRecord
@@ -190,9 +189,13 @@ class TagModel(LabelModel):
         features, parts = self.read(texts)
         lists = self.shortlists(features, parts, size)
         scores = probabilities(self.ranker.log_odds(lists)) * self.lexicon.has_words(features, parts)[:, None]
-        # Tags past the shortlist are unlike any that the ranker met, and must not upset the ranking.
-        least = np.minimum(scores[:, : self.shortlist].min(axis=1, keepdims=True), 0.01)
-        scores[:, self.shortlist :] = np.minimum(scores[:, self.shortlist :], least * 0.5)
+        if size > self.shortlist:
+            # Tags past the shortlist are unlike any that the ranker met, so they keep their order, below it.
+            least = np.minimum(scores[:, : self.shortlist].min(axis=1, keepdims=True), 0.01)
+            rest = np.minimum(scores[:, self.shortlist :], least / 2)
+            scores[:, self.shortlist :] = np.minimum.accumulate(rest, axis=1)
+        if self._rivalries.max() >= 0:
+            scores = shared_out(scores, self._rivalries[lists.tags], self.shortlist)
         ranking, groups = Ranking.of(lists.tags, scores), self.fallback == "any"
         has_parents = not self.kinship.is_flat if groups else self.kinship.binds_labels
         if not has_parents or self.fallback == "none" or self.thresholds.top_k:
@@ -224,6 +227,10 @@ class TagModel(LabelModel):
     @cached_property
     def _parents(self) -> np.ndarray:
         return parents_of(self.schema.target)
+
+    @cached_property
+    def _rivalries(self) -> np.ndarray:
+        return rivalries_of(self._parents, self.usage)
 
     def texts_of(self, data: Any) -> list[str]:
         """A frame that has the model's columns is read by name."""
