@@ -135,7 +135,7 @@ def test_the_report_keeps_text_as_text(models, customers, method):
 
 
 def test_a_cluster_of_one_row_does_not_give_the_row_away(tmp_path):
-    X = np.vstack((np.random.default_rng(0).random((15, 2)), [[0.4321, 87.65]]))
+    X = np.vstack((np.random.default_rng(0).normal(size=(15, 2)), [[0.4321, 87.65]]))
     model = gw.DivisiveClustering(2).fit(X).model_
     model.save(tmp_path / "m.json")
     assert sorted(profile.rows for profile in model.profiles) == [1, 15]

@@ -25,7 +25,7 @@ class _Clustering(ClusterMixin, Estimator):
         self.n_clusters_ = self.model_.n_clusters
         schema = self.model_.schema
         self.n_features_in_ = len(schema.columns) + len(schema.ignored)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if (names := list(getattr(X, "columns", ()))) and all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, object)
         return self

@@ -72,7 +72,7 @@ def fit(study: Study, options: ClusterOptions, watcher: Watcher) -> tuple[Densit
 
 def _without_loose_categories(study: Study, notes: list[str]) -> Study:
     """Any column of categories breaks a dense region in pieces, even one that goes with nothing else."""
-    tied = pair_strengths(study).any(axis=1)
+    tied = pair_strengths(study).sum(axis=1) > 0
     kept = tuple(
         one for one, is_tied in zip(study.space.measures, tied, strict=True) if is_tied or not one.categories
     )

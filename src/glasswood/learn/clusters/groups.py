@@ -33,7 +33,7 @@ def find_groups(cloud: Cloud, seed: int) -> np.ndarray:
     random, n_rows = np.random.default_rng(seed), len(cloud.points)
     if n_rows < FEWEST_ROWS or not cloud.space.width:
         return np.zeros(n_rows, np.int64)
-    pending, parts = [np.arange(n_rows)], []
+    pending, parts = [np.arange(n_rows)], list[np.ndarray]()
     while pending:
         rows = pending.pop()
         may_cut = len(pending) + len(parts) + 2 <= MOST_GROUPS and len(rows) >= 2 * _LEAST_SHARE * n_rows
@@ -69,7 +69,7 @@ def _cut(cloud: Cloud, random: np.random.Generator) -> np.ndarray | None:
 
 def _margin(valley: Valley, cloud: Cloud, n_lines: int, freedoms: int) -> float:
     """How far the evidence exceeds what noise gives."""
-    enough = _ENOUGH + min(0.0, 0.9 * np.log(len(cloud.points) / _ROWS_FOR_FULL_NOISE))
+    enough = _ENOUGH + min(0.0, 0.6 * np.log(len(cloud.points) / _ROWS_FOR_FULL_NOISE))
     return valley.evidence - enough - _FOR_EACH_FOLD_OF_LINES * np.log(n_lines) - _FOR_EACH_FREEDOM * freedoms
 
 

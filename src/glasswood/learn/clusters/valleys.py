@@ -44,7 +44,8 @@ def best_valley(lines: np.ndarray) -> Valley:
     ordered = np.sort(lines, axis=1)
     best, peaks = np.zeros(4), np.empty((2, _MOST_KNOTS + 1, _MOST_SCALES))
     _scan(ordered, np.count_nonzero(ordered == ordered, axis=1), peaks, best)
-    return Valley(*best[:3].tolist(), int(best[3]))
+    evidence, depth, place, line = best.tolist()
+    return Valley(evidence, depth, place, int(line))
 
 
 @kernel

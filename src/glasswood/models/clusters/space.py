@@ -40,7 +40,7 @@ class Measure(Record, frozen=True):
 
     def standardised(self, values: np.ndarray) -> np.ndarray:
         if self.low is not None or self.high is not None:
-            values = values.clip(self.low, self.high)
+            values = np.clip(values, self.low, self.high)
         with np.errstate(over="ignore"):
             # Halving first cannot overflow.
             halves = (np.log(values) if self.logged else values) / 2 - self.centre / 2

@@ -9,7 +9,8 @@ import numpy as np
 from glasswood.data.table import Table
 from glasswood.learn.clusters.divisive.draft import Draft, Ranks
 from glasswood.learn.clusters.divisive.exceptions import with_exceptions
-from glasswood.learn.clusters.divisive.search import GroupSearch, Search
+from glasswood.learn.clusters.divisive.following import GroupSearch
+from glasswood.learn.clusters.divisive.search import Search
 from glasswood.learn.clusters.options import ClusterOptions
 from glasswood.learn.clusters.profiling import Profiler
 from glasswood.learn.clusters.solver import completed, filled
@@ -54,8 +55,8 @@ def fit(study: Study, options: ClusterOptions, watcher: Watcher) -> tuple[Divisi
     profiler = Profiler(study, sampled)
     hierarchy = _hierarchy(tree, ends, sampled, profiler, [sources.index(node) for node in later])
     curve, costs = [], [profiler.whole.cost]
-    for level, node in enumerate((*hierarchy.order, 0), 1):
-        curve.append(profiler.quality(hierarchy.clusters_at(level)[sampled], costs, level))
+    for count, node in enumerate((*hierarchy.order, 0), 1):
+        curve.append(profiler.quality(hierarchy.clusters_at(count)[sampled], costs, count))
         costs.append(-hierarchy.tree.gain[node])
     portrait = profiler.portrait(curve, study.n_groups)
     level, labels = (
@@ -88,9 +89,8 @@ def _clusters(
     polisher = whole if groups is None else whole.aiming_at(np.eye(n_clusters)[groups])
     rows = whole.everyone[: max(_ROWS_TO_SEARCH, _ROWS_A_CLUSTER * n_clusters)]
     ranks = Ranks(whole.table.take(rows), coarse=True)
-    search = (Search if groups is None else GroupSearch)(
-        ranks, polisher.points[rows], int(whole.random.integers(2**31))
-    )
+    seed, points = int(whole.random.integers(2**31)), whole.points[rows]
+    search = Search(ranks, points, seed) if groups is None else GroupSearch(ranks, groups[rows], points, seed)
     attempts = _EFFORT // (len(rows) * max(search.points.shape[1], len(whole.ranks.keys)) * n_clusters)
     attempts = int(
         np.clip(attempts, _FEWEST_ATTEMPTS, _MOST_ATTEMPTS if groups is None else _ATTEMPTS_TO_MIMIC)

@@ -90,7 +90,7 @@ class Search(Polisher):
 
     def tightest(self, n_leaves: int, n_starts: int, n_changes: int, watcher: Watcher) -> Draft:
         """The best of several fresh starts, then of random changes to it."""
-        best = Draft.of(None, self.ranks, n_leaves)
+        best = self._first(n_leaves)
         self.extend(best, n_leaves)
         best_merit = self.settled(best, n_leaves)
         for attempt in range((n_starts + n_changes) * (len(best.leaves) > 1)):
@@ -107,6 +107,9 @@ class Search(Polisher):
                 best, best_merit = draft, merit
             watcher.progress((attempt + 1) / (n_starts + n_changes))
         return best
+
+    def _first(self, n_leaves: int) -> Draft:
+        return Draft.of(None, self.ranks, n_leaves)
 
     def _regrow(self, draft: Draft, node: int) -> None:
         below = draft.subtree(node)
@@ -126,14 +129,3 @@ class Search(Polisher):
         leaf = int((costs / self.random.exponential(size=len(costs))).argmax())
         if costs[leaf] and (stump := self.division(np.flatnonzero(ends == leaf))[1]):
             draft.graft(leaf, stump)
-
-
-class GroupSearch(Search):
-    """The points are 0 or 1 for each of some given groups, so the tightest tree follows those."""
-
-    def _regrown(self, rows: np.ndarray, n_leaves: int) -> Draft:
-        """Random weights make the grower part the groups in another order."""
-        groups = self.points[rows].argmax(axis=1)
-        weights = self.random.lognormal(0, 1.5, self.points.shape[1])[groups]
-        tree = grown(replace(self.table.take(rows), weights=weights), groups, n_leaves)
-        return Draft.of(tree, self.ranks, n_leaves)
