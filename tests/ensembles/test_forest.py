@@ -190,3 +190,22 @@ def test_max_features(given, count):
 def test_a_bad_option_is_named(option):
     with pytest.raises(OptionError, match=next(iter(option))):
         gw.ForestClassifier(**option).fit([[0], [1]], [0, 1])
+
+
+def test_the_out_of_bag_score_can_be_spared():
+    X, y = load_diabetes(return_X_y=True)
+    scored, spared = (gw.ForestRegressor(5, oob_score=wanted).fit(X, y) for wanted in (True, False))
+    np.testing.assert_array_equal(scored.predict(X), spared.predict(X))
+    assert spared.model_.out_of_bag is None
+    assert not hasattr(spared, "oob_score_")
+
+
+def test_categories_on_both_sides_of_the_mask_limit_and_unseen_ones():
+    for n_categories in (62, 63, 70, 300):
+        names = [f"kind {number:03}" for number in range(n_categories)] * 30
+        y = [int(name[-3:]) % 3 == 1 for name in names]
+        frame = pl.DataFrame({"kind": names, "constant": [0.0] * len(names)})
+        model = gw.ForestClassifier(3, kinds={"kind": "categorical"}).fit(frame, y).model_
+        assert model.predict(frame).tolist() == y
+        with pytest.warns(UserWarning, match="kind"):
+            assert model.predict({"kind": "new"}).tolist() == [False]

@@ -11,11 +11,14 @@ from glasswood.learn.options import Options
 
 class _Forest(Estimator):
     _learner = "forest"
+    oob_score: bool
 
     @property
     def oob_score_(self) -> float:
         """Accuracy or R² on the training rows, each predicted by the trees that did not learn from it."""
         out_of_bag = self._fitted().out_of_bag
+        if not self.oob_score:
+            raise AttributeError("There is no oob_score_. Fit again with oob_score=True.")
         return float("nan") if out_of_bag is None else out_of_bag.score
 
     def _options(self, settings: dict[str, Any]) -> Options:
@@ -36,6 +39,7 @@ class ForestClassifier(Classifier, _Forest):
         n_estimators: int = 100,
         *,
         max_features: int | float | str | None = "sqrt",
+        oob_score: bool = True,
         criterion: Literal["gini", "entropy"] = "gini",
         max_leaves: int | None = None,
         max_depth: int | None = None,
@@ -59,6 +63,7 @@ class ForestRegressor(Regressor, _Forest):
         n_estimators: int = 100,
         *,
         max_features: int | float | str | None = "third",
+        oob_score: bool = True,
         max_leaves: int | None = None,
         max_depth: int | None = None,
         min_leaf: float | None = None,

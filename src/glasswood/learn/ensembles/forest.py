@@ -24,13 +24,14 @@ def fit(table: Table, options: Options, watcher: Watcher) -> ForestModel:
         if weighted.n_rows < table.n_rows
         else table.row_weights
     )
+    is_scored = options.oob_score is None or options.oob_score
     return ForestModel(
         schema=table.schema,
         training=training_record("forest", table, options, bagged.forest.used_columns),
         costs=costs,
         forest=bagged.forest,
         columns_drawn=bagged.columns_drawn,
-        out_of_bag=_out_of_bag_score(bagged, weights, costs, options.n_jobs),
+        out_of_bag=_out_of_bag_score(bagged, weights, costs, options.n_jobs) if is_scored else None,
     )
 
 

@@ -9,7 +9,7 @@ LEARNERS = (
         "forest",
         "The forest",
         "glasswood.learn.ensembles.forest",
-        _SHARED | {"max_features", "class_weight"},
+        _SHARED | {"max_features", "class_weight", "oob_score"},
         regresses=True,
         sets_identifiers_aside=True,
         opaque=True,

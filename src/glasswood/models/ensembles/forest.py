@@ -17,7 +17,7 @@ from glasswood.threads import map_in_threads, thread_count
 
 _CELLS_A_BLOCK = 1 << 22
 _WALKS_A_BLOCK = 1 << 20
-_CELLS_IN_CACHE = 1 << 15
+_CELLS_IN_CACHE = 1 << 17
 _NODES_FETCHED_A_WALK = 16
 
 Voters = Callable[[slice], np.ndarray]

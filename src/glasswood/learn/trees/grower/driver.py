@@ -81,6 +81,8 @@ class _Growth:
         self.data, self.recipe = data, recipe
         self.n_rows = len(data.rows.row)
         self.cells_a_row = 4 + len(data.rows.entries) + len(data.layout.row_bins) // data.table.n_rows
+        if data.codes:
+            self.cells_a_row = 1 + recipe.columns_drawn
         self.budget = max(1, _CELLS_A_CALL // self.cells_a_row)
         self.outputs: dict[int, Output] = {}
         self._calls = itertools.count()
