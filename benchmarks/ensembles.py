@@ -10,6 +10,7 @@ import logging
 import os
 import sys
 import time
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -156,6 +157,7 @@ def accuracy():
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
+    warnings.filterwarnings("ignore", "Training never saw")
     print_setting("scikit-learn", "ydf", "scikit-learn-intelex")
     named = [section for section in (forests, boosting, accuracy) if section.__name__ in sys.argv]
     for section in named or (forests, boosting):
