@@ -223,10 +223,10 @@ def huge():
         "500,000 documents of 100 words, 30,000 tags",
         "Effort",
         "Training, s",
-        "Peak so far, GB",
+        "Peak of the run, GB",
         "P@1 / micro F1",
     )
-    for effort in reversed(EFFORTS):
+    for effort in EFFORTS:
         seconds, tagger = timed(gw.Tagger(effort, n_jobs=1).fit, texts[:500_000], tags[:500_000])
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
         row(

@@ -190,6 +190,7 @@ def test_unsure_children_fall_back_to_a_parent_that_is_a_tag():
     tagger = gw.Tagger(threshold=0.5).fit(*pets(True))
     assert tagger.predict(["vet cage", "vet cage meow"]) == [["pet"], ["pet::cat"]]
     parent = tagger.suggest(["vet cage"], reasons=True)[0][0]
+    assert parent.score > 0.9
     assert parent.instead_of[0].startswith("pet::") and parent.spans[0].text in ("vet", "cage")
     assert tagger.model_.choosing(fallback="none").predict(["vet cage"]) == [[]]
 
@@ -198,7 +199,7 @@ def test_a_parent_that_is_no_tag_must_be_asked_for():
     model = gw.Tagger(threshold=0.5).fit(*pets(False)).model_
     assert model.predict(["vet cage"]) == [[]]
     assert model.choosing(fallback="any").predict(["vet cage"]) == [["pet"]]
-    named = gw.Tagger(threshold=0.5, fallback="any", hierarchy={"animal": model.tags[3:7]}).fit(*pets(False))
+    named = gw.Tagger(threshold=0.5, fallback="any", hierarchy={"animal": model.tags[4:8]}).fit(*pets(False))
     assert named.predict(["vet cage"]) == [["animal"]]
 
 

@@ -9,6 +9,7 @@ from glasswood.data.categories import text_of
 from glasswood.data.labels.given import entry_rows
 from glasswood.data.schema import Target
 from glasswood.jit import inlined, kernel, subroutine
+from glasswood.models.multilabel.hierarchy import Hierarchy
 from glasswood.models.tagging.names import N_WAYS, WHOLE, Names
 from glasswood.models.tagging.rows import Rows, entries, rows_of, value_at
 from glasswood.models.tagging.tokens import STEM, TITLE, WORD
@@ -56,13 +57,16 @@ def hits_in(tags: np.ndarray, truth: csr_array) -> np.ndarray:
 
 
 def parents_of(target: Target) -> np.ndarray:
-    """Each tag's parent: its position if it is a tag, a larger number if not, or -1 for none."""
-    places = {text_of(tag): place for place, tag in enumerate(target.classes)}
-    parents = np.full(len(places), -1, np.int32)
-    for parent, child in target.links:
-        if places.get(child, len(parents)) < len(parents):
-            parents[places[child]] = places.setdefault(parent, len(places))
-    return parents
+    """Each tag's parent, as a position among the tags and then the hierarchy's groups, or -1 for none."""
+    names = *map(text_of, target.classes), *Hierarchy(target.classes, target.links).groups
+    places, parent_of = (
+        {name: place for place, name in enumerate(names)},
+        {child: parent for parent, child in target.links},
+    )
+    return np.array(
+        [places[parent_of[name]] if name in parent_of else -1 for name in names[: len(target.classes)]],
+        np.int32,
+    )
 
 
 def shortlists(

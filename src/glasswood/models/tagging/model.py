@@ -200,7 +200,9 @@ class TagModel(LabelModel):
         has_parents = not self.kinship.is_flat if groups else self.kinship.binds_labels
         if not has_parents or self.fallback == "none" or self.thresholds.top_k:
             return ranking
-        return with_parents(ranking, self.kinship, self.thresholds.shared, self.shortlist, groups=groups)
+        return with_parents(
+            ranking, self.kinship, self._rivalries, self.thresholds.shared, self.shortlist, groups=groups
+        )
 
     def _detailed(self, plain: list[Suggestion], ranking: Ranking, why: Reasons | None) -> list[Suggestion]:
         own = ranking.tags[(ranking.scores > 0) & ~ranking.stands_in]

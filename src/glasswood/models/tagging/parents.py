@@ -5,7 +5,7 @@ import numpy as np
 from glasswood.data.labels.given import entry_rows
 from glasswood.models.multilabel.hierarchy import Hierarchy
 from glasswood.models.tagging.choice import Ranking
-from glasswood.models.tagging.rows import matrix_of
+from glasswood.models.tagging.rows import found_rows, matrix_of
 from glasswood.models.tagging.usage import Usage
 
 _SURE_PARENT = 0.5
@@ -31,7 +31,13 @@ def shared_out(scores: np.ndarray, rivalries: np.ndarray, width: int) -> np.ndar
 
 
 def with_parents(
-    ranking: Ranking, hierarchy: Hierarchy, threshold: float, width: int, *, groups: bool
+    ranking: Ranking,
+    hierarchy: Hierarchy,
+    rivalries: np.ndarray,
+    threshold: float,
+    width: int,
+    *,
+    groups: bool,
 ) -> Ranking:
     """Where nothing under a parent is sure but the parent as a whole is, it gets that larger score.
 
@@ -45,7 +51,10 @@ def with_parents(
         np.arange(len(best) + 1) * best.shape[1],
     )
     doubts = matrix_of(starts, best.ravel(), logs.ravel(), n_tags) @ hierarchy.lineage
-    wholes = -np.expm1(-doubts.data)
+    # Chances combine as if they were independent, but those of rivals add up.
+    rivals = found_rows(starts, rivalries[best].ravel(), own.ravel(), doubts.shape[1])
+    sums = rivals[entry_rows(doubts), doubts.indices] if doubts.nnz else 0
+    wholes = np.clip(sums, -np.expm1(-doubts.data), 1)
     is_sure = (wholes >= max(threshold, _SURE_PARENT)) & np.isfinite(doubts.data)
     found = np.flatnonzero(is_sure & (groups | (doubts.indices < n_tags)))
     by_text: dict[int, dict[int, float]] = {}
