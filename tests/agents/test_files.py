@@ -87,6 +87,12 @@ def test_an_action_that_the_log_never_took_is_not_chosen(method):
     assert agent.predict({"state": ["a", "b"]}).tolist() == ["pay", "beg"]
 
 
+@pytest.mark.parametrize("ending", ["", "end"])
+def test_a_missing_next_state_marks_an_end(tmp_path, ending):
+    (path := tmp_path / "log.csv").write_text(f"s,a,r,next_s\n1,x,0,2\n2,x,0,3\n2,y,0,1\n3,x,8,{ending}\n")
+    assert agents.train(path, gamma=0.5).table.utilities == pytest.approx([2, 4, 8])
+
+
 def test_a_log_with_continuous_states_is_binned():
     random = np.random.default_rng(0)
     heat, action = random.normal(20, 5, 4000), random.choice(["on", "off"], 4000)

@@ -111,9 +111,9 @@ def respond(
     elif rule in (Q_LEARNING, SARSA):
         following = choose(learner, population, arrival) if rule == SARSA else 0
         ahead = 0.0 if terminated else q[arrival, following] if rule == SARSA else _best_value(q, arrival)
-        old, alpha = q[state, action], _rate(learner, tries)
+        old, alpha = float(q[state, action]), _rate(learner, tries)
         q[state, action] = updated(old, alpha, reward, learner.gamma, ahead)
-        _trace(learner, move, (old, q[state, action], alpha, ahead, float(following)))
+        _trace(learner, move, (old, float(q[state, action]), alpha, ahead, float(following)))
         if rule == SARSA:
             return following
     else:

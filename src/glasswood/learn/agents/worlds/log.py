@@ -38,10 +38,16 @@ def log_world(frame: pl.DataFrame, origin: Origin, bins: int | None) -> World:
     if space.size > MOST_STATES:
         check_size(space.size, len(table.schema.target.classes), "Use fewer features, or fewer --bins.")
     numbers, action = np.full((2, 2 * frame.height), -1)
-    numbers[table.positions] = space.states([table.column(at) for at in range(len(space.axes))])
+    keys = [table.column(at) for at in range(len(space.axes))]
+    numbers[table.positions] = space.states(keys)
     action[table.positions] = table.targets
     before, after = numbers.reshape(2, -1)
-    whole = (before >= 0) & ((after >= 0) | terminated) & (np.abs(reward) < 1e100)
+    # Without a column for termination, a next state that is blank, or a word among numbers, marks an end.
+    leads_nowhere = np.zeros(2 * frame.height, bool)
+    leads_nowhere[table.positions] = np.isnan(keys).all(axis=0) & (log.having("terminated") is None)
+    whole = (
+        (before >= 0) & ((after >= 0) | terminated | leads_nowhere[frame.height :]) & (np.abs(reward) < 1e100)
+    )
     if not whole.any():
         raise origin.error("No row has a state, an action, a reward and a next state. Check the file.")
     if not whole.all():
