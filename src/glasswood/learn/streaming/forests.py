@@ -6,7 +6,7 @@ import numpy as np
 
 from glasswood.data.schema import Target
 from glasswood.learn.ensembles.bagging import DEFAULT_TREES, count_of_columns, count_of_trees
-from glasswood.learn.ensembles.packing import Answers, Member, as_forest, as_member
+from glasswood.learn.ensembles.packing import Member, Packer
 from glasswood.learn.options import Options
 from glasswood.learn.streaming.growth import Growth
 from glasswood.learn.streaming.stream import Binned
@@ -15,7 +15,6 @@ from glasswood.learn.trees.cart import criterion_of
 from glasswood.learn.trees.common import limited, training_record
 from glasswood.learn.trees.costs import cost_matrix
 from glasswood.learn.trees.grower.assemble import breadth_first
-from glasswood.learn.trees.grower.presort import Presorted
 from glasswood.learn.trees.grower.recipe import Recipe
 from glasswood.learn.trees.grower.state import Output
 from glasswood.models.ensembles.forest import Forest, Leaves
@@ -60,15 +59,15 @@ def grown_forest(data: Binned, recipe: Recipe, options: Options, usual_columns: 
     outputs = Growth(data, recipe, options.max_leaves or DEFAULT_LEAVES, class_factors(data, options)).grown(
         seeds
     )
-    layout = laid_out(data)
-    members = [_member(output, layout, schema.target) for output in outputs if output.nodes["weight"][0]]
-    return as_forest(members, np.ones(len(members)), layout), recipe.columns_drawn
+    packer = Packer(laid_out(data))
+    members = [_member(output, packer, schema.target) for output in outputs if output.nodes["weight"][0]]
+    return packer.forest(members, np.ones(len(members))), recipe.columns_drawn
 
 
-def _member(output: Output, data: Presorted, target: Target) -> Member:
+def _member(output: Output, packer: Packer, target: Target) -> Member:
     """Its leaves come from the nodes' sums, since there are no rows to average."""
     nodes = output.nodes
-    order = breadth_first(nodes["parent"], nodes["branch"], nodes["n_children"])
+    order = breadth_first(nodes)
     leaves = order[nodes["n_children"][order] == 0]
     weight, stats = nodes["weight"][leaves], output.stats[leaves]
     values = np.minimum(stats / weight[:, None], 1.0) if target.classes else stats[:, [MEAN]]
@@ -79,5 +78,4 @@ def _member(output: Output, data: Presorted, target: Target) -> Member:
         np.nonzero(is_listed)[1].astype(np.int32),
         values[is_listed],
     )
-    nothing = Answers(np.zeros(1, np.uint64), np.empty(0, np.uint32), np.empty(0), values.shape[1])
-    return as_member(output, data.rows, nothing)._replace(leaves=listed)
+    return packer.member(output, order, listed)
