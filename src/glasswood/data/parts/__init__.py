@@ -98,7 +98,7 @@ def parts_of(path: str | os.PathLike[str], options: ReadOptions) -> list[FilePar
             parts.append(FilePart(file, options, pieces.estimated_cells(file), None, keys))
             continue
         n_rows, width = size
-        step = max(1, _CELLS_A_PART // max(1, width))
+        step = 1 << (max(1, _CELLS_A_PART // max(1, width)).bit_length() - 1)
         spans = [range(start, min(start + step, n_rows)) for start in range(0, max(1, n_rows), step)]
         parts += [FilePart(file, options, len(span) * width, span, keys) for span in spans]
     return parts

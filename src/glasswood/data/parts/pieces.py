@@ -57,7 +57,8 @@ def parquet_pieces(
         raise origin.error("Cannot read it. On a cluster, every worker needs the file at this path.")
     names = _scan(path).collect_schema().names()
     wanted = columns if columns and set(columns) <= set(names) else names
-    step = max(1, cells // max(1, len(wanted)))
+    # Writers make row groups of a power of two, and a group that two pieces share is decoded twice.
+    step = 1 << (max(1, cells // max(1, len(wanted))).bit_length() - 1)
     for start in range(rows.start, max(rows.stop, 1), step):
         piece = (
             _scan(path)

@@ -41,13 +41,11 @@ class Values:
     def _of(series: pl.Series, complete: bool, limit: int) -> "Values":
         if complete and len(distinct := series.unique(maintain_order=True)) <= limit:
             return Values(distinct, True, limit)
-        rows = [series.is_null().arg_max()]
-        if series.dtype.is_numeric():
-            rows += [
-                series.arg_min(),
-                series.arg_max(),
-                series.is_nan().arg_max() if series.dtype.is_float() else 0,
-            ]
+        rows = [series.is_null().arg_max() if series.null_count() else 0]
+        if series.dtype.is_integer():
+            rows += [series.arg_min(), series.arg_max()]
+        elif series.dtype.is_float() and (is_nan := series.is_nan()).any():
+            rows.append(is_nan.arg_max())
         return Values(series.gather([row or 0 for row in rows]), False, limit)
 
     def __add__(self, other: "Values") -> "Values":

@@ -1,6 +1,6 @@
 """Every column as a few bins, so that a row is a byte or two a column and a node's sums are small."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,11 +8,13 @@ import numpy as np
 
 from glasswood.data.parts.survey import MOST_EXACT_NUMBERS
 from glasswood.data.table import Table
-from glasswood.jit import kernel
+from glasswood.jit import inlined, kernel
 from glasswood.learn.trees.grower.state import COLUMN, Layout
 from glasswood.learn.trees.grower.thresholds import thresholds_between
 
 QUANTILE_BINS = 255
+
+_GRID = 16_384
 
 
 class Block(NamedTuple):
@@ -78,14 +80,24 @@ class Binning:
             np.zeros(1),
         )
 
+    def coarsened(self, table: Table) -> Table:
+        """Each key becomes its bin's, so that any cut between two rows is a cut between bins."""
+        keys = [
+            np.append(own, np.nan)[self._bins_of(at, table.column(at))] for at, own in enumerate(self.keys)
+        ]
+        return replace(table, keys=keys)
+
+    def _bins_of(self, index: int, keys: np.ndarray) -> np.ndarray:
+        edges, found = self.keys[index], np.empty(len(keys), np.uint16)
+        if self.is_unordered[index]:
+            return np.where(keys >= 0, keys, len(edges))
+        _find_bins(np.require(keys, np.float64, "CW"), edges, np.empty(_GRID + 2, np.uint32), found)
+        return found
+
     def block(self, table: Table, draws: np.ndarray) -> Block:
         codes = np.empty((table.n_rows, len(self.keys)), np.uint8 if self.sizes.max() <= 256 else np.uint16)
-        found = np.empty(table.n_rows, np.uint16)
-        for index, own in enumerate(self.keys):
-            padded = np.append(own, np.full((1 << len(own).bit_length()) - len(own), np.inf))
-            keys = np.require(table.column(index), np.float64, "CW")
-            _find_bins(keys, padded, len(own), bool(self.is_unordered[index]), found)
-            codes[:, index] = found
+        for index in range(len(self.keys)):
+            codes[:, index] = self._bins_of(index, table.column(index))
         target, labels = table.schema.target, table.labels
         if labels is not None:
             classes, start = labels.indices, labels.indptr
@@ -123,19 +135,29 @@ def _edges(sample: Table, index: int) -> np.ndarray:
 
 
 @kernel
-def _find_bins(
-    keys: np.ndarray, edges: np.ndarray, n_bins: int, is_category: bool, found: np.ndarray
-) -> None:
-    """`edges` is padded to a power of two. Rows go in step, so that no search waits for its own loads."""
-    for start in range(0, len(keys), 256):
-        own, out = keys[start : start + 256], found[start : start + 256]
-        for row in range(len(own)):
-            out[row] = own[row] if is_category and own[row] >= 0 else 0
-        step = np.uint64(0 if is_category else len(edges) // 2)
-        while step:
-            for row in range(len(own)):
-                out[row] += np.uint16(step * np.uint64(edges[out[row] + step - np.uint64(1)] < own[row]))
-            step >>= np.uint64(1)
-        for row in range(len(own)):
-            is_blank = own[row] != own[row] or (is_category and own[row] < 0)
-            out[row] = n_bins if is_blank else min(out[row], max(0, n_bins - 1))
+def _find_bins(keys: np.ndarray, edges: np.ndarray, first_edge: np.ndarray, found: np.ndarray) -> None:
+    """An even grid over the edges says between which of them a key lies, so that few keys need a search."""
+    n_bins = len(edges)
+    least, most = (edges[0], edges[max(0, n_bins - 2)]) if n_bins else (0.0, 0.0)
+    scale = _GRID / (most - least)
+    least, scale = (least, scale) if 0 < scale < np.inf else (0.0, 0.0)
+    for cell in range(len(first_edge)):
+        first_edge[cell] = 0
+    for place in range(n_bins - 1):
+        first_edge[_cell(edges[place], least, scale) + np.uint64(1)] += 1
+    for cell in range(1, len(first_edge)):
+        first_edge[cell] += first_edge[cell - 1]
+    for row in range(len(keys)):
+        key = keys[row]
+        cell = _cell(key, least, scale)
+        low, high = first_edge[cell], first_edge[cell + np.uint64(1)]
+        while low < high:
+            middle = np.uint32((low + high) >> 1)
+            low, high = (np.uint32(middle + 1), high) if edges[middle] < key else (low, middle)
+        found[row] = low if key == key else n_bins
+
+
+@inlined
+def _cell(key: float, least: float, scale: float) -> np.uint64:
+    place = (key - least) * scale
+    return np.uint64(np.int64(min(place, _GRID)) if place > 0 else 0)

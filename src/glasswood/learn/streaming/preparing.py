@@ -24,8 +24,8 @@ from glasswood.learn.streaming.stream import DRAWS, Reader, Stream
 FEWEST_ROWS = 500
 """With fewer, hold-outs say little, and the survey has brought every row anyway."""
 
-_SURVEYED_ROWS, _SIZING_ROWS, _SAMPLED_ROWS, _SCORED_ROWS = 50_000, 150_000, 150_000, 500_000
-_CELLS_OF_A_SAMPLE = 2_000_000
+_SURVEYED_ROWS, _SIZING_ROWS, _SAMPLED_ROWS, _SCORED_ROWS = 50_000, 150_000, 400_000, 500_000
+_CELLS_OF_A_SAMPLE = 5_000_000
 _SCORES_HELD = 10_000_000
 _SHARE_HELD_OUT = 0.15
 _BYTES_A_PIECE_CELL = 200

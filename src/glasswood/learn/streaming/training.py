@@ -145,6 +145,6 @@ def _remarks(prepared: Prepared, model: Model, last: _Last, is_refitted: bool) -
     if model.training.learner == "tree":
         n_rows = prepared.stream.binned.sample.n_rows
         remarks.append(
-            f"The top tests come from looking ahead on {counted(n_rows, 'row')}. Stability is not measured."
+            f"Looking ahead and refining used {counted(n_rows, 'row')}. Stability is not measured."
         )
     return remarks

@@ -7,12 +7,13 @@ import numpy as np
 from glasswood.data.table import Table
 from glasswood.learn.options import Options, Watcher
 from glasswood.learn.streaming.growth import Growth
+from glasswood.learn.streaming.recount import recounted
 from glasswood.learn.streaming.stream import Binned
 from glasswood.learn.trees.cart import criterion_of
 from glasswood.learn.trees.common import as_model, check_limits, limited, with_class_weights
 from glasswood.learn.trees.costs import cost_matrix
 from glasswood.learn.trees.default import finished
-from glasswood.learn.trees.grower.assemble import assemble, class_shares
+from glasswood.learn.trees.grower.assemble import assemble
 from glasswood.learn.trees.grower.presort import Presorted
 from glasswood.learn.trees.grower.recipe import Recipe
 from glasswood.learn.trees.grower.state import Output, Rows
@@ -22,6 +23,7 @@ from glasswood.learn.trees.pruning.reduced_error import prune_on
 from glasswood.learn.trees.search.frontier import Frontier
 from glasswood.learn.trees.search.monotone import directions_of
 from glasswood.learn.trees.search.objective import Objective
+from glasswood.learn.trees.search.refine import refined
 from glasswood.learn.trees.search.searcher import Searcher
 from glasswood.learn.trees.search.size import LEAVES_ON_A_PAGE, choose_size, sizes_up_to
 from glasswood.models.tree import VARIANCE, Tree
@@ -33,6 +35,7 @@ MOST_LEAVES = 16_384
 _LEAVES_TRIED = 4
 """The default tree is chosen from one with this many times its leaves."""
 _MOST_DEFAULT_LEAVES = 512
+_ROWS_TO_LOOK_AHEAD_ON = 60_000
 _PARTS_OF_THE_HOLD_OUT = 5
 
 
@@ -57,18 +60,19 @@ def fit_id3(data: Binned, options: Options) -> TreeModel:
 
 
 def fit_default(data: Binned, options: Options) -> TreeModel:
-    """The search looks ahead on the sample, whose top tests guide one greedy growth on all the rows."""
+    """The sample looks ahead, to guide the top of one greedy growth on all rows, and then refines it."""
     check_limits(options)
     schema = data.sample.schema
     objective = Objective(schema.target, cost_matrix(options.costs, schema.target))
     directions, sample = directions_of(options.monotonic, schema), _weighted(data, data.sample, options)
-    searcher = Searcher(sample, options, objective, directions)
+    looked_at = sample.take(np.arange(0, sample.n_rows, -(-sample.n_rows // _ROWS_TO_LOOK_AHEAD_ON)))
+    searcher = Searcher(looked_at, options, objective, directions)
     guide = searcher.tree(
         searcher.frontiers([], Watcher())[0], options.max_leaves or LEAVES_ON_A_PAGE, Watcher()
     )
     most_leaves = options.max_leaves or _MOST_DEFAULT_LEAVES
     recipe, factors = (
-        searcher.greedy_recipe(data.n_rows / sample.n_rows, most_leaves),
+        searcher.greedy_recipe(data.n_rows / looked_at.n_rows, most_leaves),
         class_factors(data, options),
     )
     if objective.costs is not None:
@@ -87,10 +91,14 @@ def fit_default(data: Binned, options: Options) -> TreeModel:
         sizes, weights = sizes_up_to(size), np.array([rows.row_weights.sum() for rows in parts])
         losses = np.array([frontier.held_out_losses(sizes) for frontier in frontiers])
         size, curve = choose_size(sizes, losses, weights, objective, prefer_small=options.max_leaves is None)
-    tree = frontiers[0].best_tree(size)[0]
-    if objective.costs is not None:
-        counts = tree.stats / objective.class_factors
-        tree = replace(tree, stats=counts, weight=counts.sum(axis=1), value=class_shares(counts, tree.parent))
+
+    def place(column: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        return np.where(data.binning.is_exact[column], searcher.place(column, low, high), low)
+
+    tree = refined(
+        frontiers[0].best_tree(size)[0], data.binning.coarsened(sample), objective, recipe.min_leaf, place
+    )
+    tree = recounted(tree, data, class_factors(data, options))
     tree = finished(tree, sample, options, objective, directions)
     return replace(as_model("tree", data.sample, options, tree, size_curve=curve), costs=objective.costs)
 

@@ -18,13 +18,18 @@ def recounted(tree: Tree, table: Table) -> Tree:
     if table.schema.target.is_classification:
         n_classes = len(table.schema.target.classes)
         ended = np.bincount(nodes * n_classes + y, weights, tree.n_nodes * n_classes)
-        stats = tree.summed_upward(ended.reshape(-1, n_classes))
+        return with_sums(tree, ended.reshape(-1, n_classes))
+    centre = float(np.average(y, weights=weights))
+    powers = [np.bincount(nodes, weights * (y - centre) ** power, tree.n_nodes) for power in range(3)]
+    return with_sums(tree, np.stack(powers, 1), centre)
+
+
+def with_sums(tree: Tree, ended: np.ndarray, centre: float | None = None) -> Tree:
+    """The same from what ends at each node: each class's weight, or Σw, Σwd and Σwd² around a `centre`."""
+    if centre is None:
+        stats = tree.summed_upward(ended)
         weight, value = stats.sum(axis=1), class_shares(stats, tree.parent)
     else:
-        centre = np.average(y, weights=weights)
-        ended = np.stack(
-            [np.bincount(nodes, weights * (y - centre) ** power, tree.n_nodes) for power in range(3)], 1
-        )
         sums = tree.summed_upward(ended)
         weight = sums[:, 0].copy()
         _, mean, square = (sums / np.where(weight > 0, weight, 1.0)[:, None]).T
