@@ -140,6 +140,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "agents":
+        return import_module("glasswood.agents")
     if name not in _HOMES:
         raise AttributeError(f"module 'glasswood' has no attribute {name!r}")
     return getattr(import_module(f"glasswood.{_HOMES[name]}"), name)

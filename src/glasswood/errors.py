@@ -9,6 +9,10 @@ class DataError(GlasswoodError):
     """A table cannot be read, or does not fit the model."""
 
 
+class NoRowsError(DataError):
+    """Every row has a blank target or no weight. One piece of a larger table may well be so."""
+
+
 class OptionError(GlasswoodError):
     """An option has a value that cannot be honoured."""
 

@@ -83,7 +83,10 @@ def run(arguments: Sequence[str]) -> int:
             terminal.remark(f"Error: {error}")
         except _UsageError as error:
             command = error.ctx.command_path if error.ctx else "glasswood"
-            terminal.remark(f"Error: {error.format_message().rstrip('.')} (see {command} --help)")
+            message = error.format_message().rstrip(".")
+            if "extra argument" in message and words[0] in ("train", "predict", "evaluate"):
+                message += '. For several files, name their folder or put a pattern in quotes: "data/*.csv"'
+            terminal.remark(f"Error: {message} (see {command} --help)")
         except MemoryError:
             terminal.remark("Error: Memory ran out. Use fewer rows, or leave columns out with --ignore.")
         except KeyboardInterrupt:

@@ -12,7 +12,7 @@ from glasswood.data.interpret import as_numbers, interpret
 from glasswood.data.numbers import is_blank_word, looks_like_number
 from glasswood.data.origin import Origin, counted, listed, quoted, quoted_list
 from glasswood.data.schema import Target
-from glasswood.errors import OptionError
+from glasswood.errors import NoRowsError, OptionError
 
 Task = Literal["classification", "regression", "multilabel"]
 
@@ -28,7 +28,8 @@ def weights_of(cells: Cells, name: str, origin: Origin) -> np.ndarray | None:
             f"The weight in {quoted(name)} is {found}. Weights must be finite, 0 or more.", row
         )
     if len(weights) and not weights.any():
-        raise origin.error(f"Every weight in {quoted(name)} is zero. At least one must be positive.")
+        problem = f"Every weight in {quoted(name)} is zero. At least one must be positive."
+        raise NoRowsError(*origin.error(problem).args)
     return None if (weights == 1).all() else np.ascontiguousarray(weights)
 
 
@@ -153,10 +154,11 @@ def rows_that_count(
     if not left_out.any():
         return None
     if left_out.all():
-        raise origin.error(
+        problem = (
             f"No row is left to {'learn from' if training else 'score'}: each has a blank (NaN) target "
             f"{quoted(name)}{'' if weights is None else ' or a weight of zero'}."
         )
+        raise NoRowsError(*origin.error(problem).args)
     for rows, reason in ((blank, f"a blank {quoted(name)}"), (left_out & ~blank, "a weight of zero")):
         if total := int(rows.sum()):
             places = (

@@ -90,7 +90,7 @@ class Binning:
     def _bins_of(self, index: int, keys: np.ndarray) -> np.ndarray:
         edges, found = self.keys[index], np.empty(len(keys), np.uint16)
         if self.is_unordered[index]:
-            return np.where(keys >= 0, keys, len(edges))
+            return np.where(keys >= 0, keys, len(edges)).astype(np.uint16)
         _find_bins(np.require(keys, np.float64, "CW"), edges, np.empty(_GRID + 2, np.uint32), found)
         return found
 

@@ -1,6 +1,7 @@
 """A table's parts under one schema: encoded afresh for a pass, or binned once for many."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -12,6 +13,7 @@ from glasswood.data.parts import Part
 from glasswood.data.parts.agreement import with_columns
 from glasswood.data.schema import Schema
 from glasswood.data.table import Table, stacked_tables
+from glasswood.errors import NoRowsError
 from glasswood.evaluate.fingerprint import mix_into
 from glasswood.evaluate.held_out import prior_of
 from glasswood.learn.streaming.bins import Binning
@@ -31,7 +33,7 @@ class Reader:
     cells: int
 
     def tables(
-        self, part: Part, first_row: int, used: Sequence[int] | None = None
+        self, part: Part, first_row: int, used: Sequence[int] | None = None, notes: list[str] | None = None
     ) -> Iterator[tuple[Table, np.ndarray]]:
         """Each piece with its rows' draws."""
         schema, target = self.schema, self.schema.target
@@ -39,8 +41,13 @@ class Reader:
         others = [*filter(None, [self.weight]), *(() if target.is_multilabel else [target.name])]
         for piece in part.pieces(self.cells, None if target.is_multilabel else [*inputs, *others]):
             source = with_columns(piece, [*inputs, *others])
+            table, own = None, [] if notes is None else notes
             if source.n_rows:
-                table = source.encode(schema, columns=used, with_target=True, weight=self.weight, notes=[])
+                with suppress(NoRowsError):
+                    table = source.encode(
+                        schema, columns=used, with_target=True, weight=self.weight, notes=own
+                    )
+            if table is not None:
                 if table.schema.target != target or (
                     target.is_classification and table.targets.min(initial=0) < 0
                 ):
