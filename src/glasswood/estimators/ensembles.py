@@ -23,7 +23,9 @@ class _Forest(Estimator):
 
     def _options(self, settings: dict[str, Any]) -> Options:
         # None means every column, as it does in scikit-learn.
-        return Options(**settings | ({"max_features": "all"} if settings["max_features"] is None else {}))
+        if settings["max_features"] is None:
+            settings["max_features"] = "all"
+        return super()._options(settings)
 
 
 class ForestClassifier(Classifier, _Forest):

@@ -200,7 +200,7 @@ def _order_by_leaning(
     sort_in_place(order)
     n_ordered = 0
     for place in range(len(order)):
-        category = np.int64(order[place] & PLACE)
-        for item in range(starts[category], starts[category + 1]):
+        taken = np.int64(order[place] & PLACE)
+        for item in range(starts[taken], starts[taken + 1]):
             ordered[n_ordered] = entries[item]
             n_ordered += 1

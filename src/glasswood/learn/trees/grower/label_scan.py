@@ -40,8 +40,8 @@ def describe_labels(
             if labels.slot_of_label[label] < 0:
                 labels.slot_of_label[label], labels.touched[width], labels.total[width] = width, label, 0
                 width += 1
-            slot = labels.slots[n_listed] = np.uint32(labels.slot_of_label[label])
-            labels.total[slot] += labels.weight[position]
+            labels.slots[n_listed] = labels.slot_of_label[label]
+            labels.total[labels.slots[n_listed]] += labels.weight[position]
             n_listed += np.uint64(1)
         labels.start[position + 1] = n_listed
     labels.total[width] = weight
@@ -97,7 +97,7 @@ def _move(entries: np.ndarray, start: int, stop: int, sign: int, labels: Labels)
 
 @inlined
 def impurities(
-    labels: Labels, weight: float, n_touched: Int, width: int, table: np.ndarray
+    labels: Labels, weight: Int | float, n_touched: Int, width: int, table: np.ndarray
 ) -> tuple[float, float]:
     """Of the side, which has this weight, and of the rest."""
     side, total, rest_weight = labels.side, labels.total, labels.total[width] - weight
