@@ -33,6 +33,23 @@ def test_a_tree_pays_for_a_sum_of_many_columns():
     assert comparison.verdict.endswith("which is more than the noise.")
 
 
+@pytest.mark.parametrize("kinds", [{}, {"message": "text"}])
+def test_naive_bayes_keeps_the_text_that_the_others_cannot_read(kinds):
+    messages = ROOT / "examples/messages.csv"
+    comparison = gw.compare(messages, "kind", models=["tree", "naive-bayes"], kinds=kinds)
+    for name in ("tree", "naive-bayes"):
+        assert comparison[name].score == gw.train(messages, "kind", model=name).training.evaluation.scores[0]
+    assert comparison.notes == ("Only naive-bayes reads the words of 'message'.",)
+
+
+def test_a_transformation_scores_as_it_does_in_train():
+    frame = gw.read_table(ROOT / "examples/packages.csv").head(150)
+    name, settings = "binary-relevance:naive-bayes", {"task": "multilabel", "folds": 2}
+    comparison = gw.compare(frame, "tags", models=[name], **settings)
+    trained = gw.train(frame, "tags", model="naive-bayes", multilabel="binary-relevance", **settings)
+    assert comparison[name].score.value == trained.training.evaluation.scores[0].value
+
+
 def test_a_worker_is_replaced_after_running_late_or_dying():
     worker = Worker(7)
     try:

@@ -45,6 +45,7 @@ class Comparison:
     """Best first."""
     price: Price | None
     findings: tuple[Finding, ...]
+    notes: tuple[str, ...] = ()
 
     def __getitem__(self, learner: str) -> Entry:
         return {entry.learner: entry for entry in self.entries}[learner]
@@ -111,7 +112,7 @@ class Comparison:
         lines = [f"{self.method}, {counted(self.n_rows, 'row')}"]
         lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
         lines += [f"{entry.learner}: {entry.trouble}" for entry in self.entries if entry.trouble]
-        return "\n".join([*lines, self.verdict])
+        return "\n".join([*lines, *self.notes, self.verdict])
 
 
 def lower_is_better(metric: Metric) -> bool:

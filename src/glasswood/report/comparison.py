@@ -29,6 +29,7 @@ def comparison_page(comparison: Comparison) -> str:
         "troubles": [
             (entry.learner, visible(entry.trouble)) for entry in comparison.entries if entry.trouble
         ],
+        "notes": list(map(visible, comparison.notes)),
         "plots": list(_plots(comparison, colours)) if scored else [],
         "style": asset(__package__, "comparison.css"),
     }
@@ -46,7 +47,10 @@ def _plots(comparison: Comparison, colours: list[str]) -> Iterator[Plot]:
     if can_plot(bounds := [bound for _, score in scored for bound in (score.low, score.high)]):
         times = [max(entry.seconds or 0, 1e-4) for entry, _ in scored]
         axis = _tenfold_axis("Seconds for one fit", times)
-        plot = Plot("Score against time", "Each line is a 95% interval.", axis, score_axis(bounds), key)
+        sized = [
+            (colour, f"{name}: {entry.size}") for (colour, name), (entry, _) in zip(key, scored, strict=True)
+        ]
+        plot = Plot("Score against time", "Each line is a 95% interval.", axis, score_axis(bounds), sized)
         for (entry, score), seconds, colour in zip(scored, times, colours, strict=True):
             plot.whisker(seconds, score.low, score.high, colour)
             plot.dot(

@@ -56,8 +56,9 @@ def compare(
 
     from glasswood.cli.printing.data import print_data
     from glasswood.learn.comparison import run_comparison
+    from glasswood.learn.comparison.tables import plan_comparison
     from glasswood.learn.options import Options
-    from glasswood.learn.procedure.planning import Columns, Scoring, plan
+    from glasswood.learn.procedure.planning import Columns
 
     task: Any = reading.task
     named = target[0] if target and len(target) == 1 else target
@@ -73,12 +74,14 @@ def compare(
         reading.label_list,
     )
     source = reading.read(data)
-    planned = Task("Checking").run(plan, source, columns, None, Scoring(folds), seed)
+    planned, tables = Task("Checking").run(plan_comparison, source, columns, folds, seed)
     if not as_json:
         print_data(source.name, planned)
     names, comparing = None if models is None else comma_list(models), Task("Comparing")
     options = Options(n_jobs=jobs, random_state=seed)
-    comparison = comparing.run(run_comparison, planned, names, options, budget, curves, comparing.report)
+    comparison = comparing.run(
+        run_comparison, planned, tables, names, options, budget, curves, comparing.report
+    )
     if as_json:
         entries = [asdict(one) | {"size": one.size and one.size._asdict()} for one in comparison.entries]
         terminal.emit_json(asdict(comparison) | {"entries": entries, "verdict": comparison.verdict})
@@ -96,6 +99,8 @@ def _print(comparison: "Comparison") -> None:
     for entry in comparison.entries:
         if entry.trouble:
             terminal.paragraph(entry.trouble, f"{entry.learner}:")
+    for note in comparison.notes:
+        terminal.paragraph(note, "-")
     if rows := comparison.curve_rows():
         terminal.heading("Learning curves")
         terminal.grid(rows)

@@ -10,16 +10,18 @@ from typing import Any
 import numpy as np
 
 from glasswood.data.columns import KindChoice
+from glasswood.data.named import LabelList
 from glasswood.data.origin import Origin
 from glasswood.data.target import Task
 from glasswood.errors import DataError, OptionError
 from glasswood.evaluate.comparison import Comparison, Entry, Price, lower_is_better
 from glasswood.evaluate.noise import Sample
 from glasswood.learn.comparison.contenders import READABLE, contenders
+from glasswood.learn.comparison.tables import Tables, plan_comparison
 from glasswood.learn.comparison.trial import Course, Outcome
 from glasswood.learn.comparison.worker import Trouble, Worker
 from glasswood.learn.options import Options
-from glasswood.learn.procedure.planning import Columns, Plan, Scoring, plan
+from glasswood.learn.procedure.planning import Columns, Plan
 from glasswood.learn.procedure.sources import open_data
 from glasswood.learn.registry import Learner
 from glasswood.threads import thread_count
@@ -28,6 +30,7 @@ BUDGET = 60.0
 
 _SECONDS_TO_WARM_UP = 180
 _CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2)
+_LARGEST_PART = 2 / 3
 _FAIR_SHARES_ALLOWED = 4
 """Most learners use little of their share of the budget, so each may take several."""
 
@@ -46,22 +49,26 @@ def compare(
     task: Task | None = None,
     kinds: Mapping[str, KindChoice] | None = None,
     ignore: Sequence[str] = (),
+    label_separator: str | None = None,
+    label_list: LabelList = None,
     n_jobs: int | None = None,
     random_state: int = 0,
 ) -> Comparison:
     """What `glasswood compare` finds, for a path or a frame that holds `target`. `budget` is in seconds."""
     ignored = [ignore] if isinstance(ignore, str) else ignore
-    columns = Columns(target, task, kinds or {}, ignored, weight, group, time)
-    planned = plan(open_data(data), columns, None, Scoring(folds), random_state)
+    columns = Columns(target, task, kinds or {}, ignored, weight, group, time, label_separator, label_list)
+    planned, tables = plan_comparison(open_data(data), columns, folds, random_state)
     for finding in planned.findings:
         if finding.kind == "leak":
             Origin().warn(finding.message)
     names = [models] if isinstance(models, str) else models
-    return run_comparison(planned, names, Options(n_jobs=n_jobs, random_state=random_state), budget, curves)
+    options = Options(n_jobs=n_jobs, random_state=random_state)
+    return run_comparison(planned, tables, names, options, budget, curves)
 
 
 def run_comparison(
     planned: Plan,
+    tables: Tables,
     names: Sequence[str] | None,
     options: Options,
     budget: float,
@@ -73,18 +80,23 @@ def run_comparison(
     if not planned.trial.splits:
         raise DataError(planned.trial.obstacle or "A comparison needs folds. Give --folds 2 or more.")
     thread_count(options.n_jobs)
-    course = Course(planned.table, planned.trial.splits, planned.folding, options)
+    course = Course(tables, planned.trial.splits, planned.folding, options)
     learners, race = contenders(planned.table, names), _Race(course, budget)
+    readable = next((name for name in READABLE for learner in learners if learner.name == name), None)
     entries, outcomes = {}, {}
     try:
         for place, learner in enumerate(learners):
             try:
-                outcome = outcomes[learner.name] = race.run(learner, len(learners) - place)
+                part = _part_of_budget(len(learners) - place, is_essential=learner.name == readable)
+                outcome = outcomes[learner.name] = race.run(learner, part)
                 entries[learner.name] = Entry(learner.name, outcome.score, outcome.size, outcome.seconds)
             except Trouble as trouble:
                 entries[learner.name] = Entry(learner.name, trouble=str(trouble))
             progress((place + 1) / len(learners) / (1 + curves))
-        for place, learner in enumerate(one for one in learners if curves and one.name in outcomes):
+        # The quickest go first, so that one slow learner cannot leave them without a curve.
+        finished = [learner for learner in learners if curves and learner.name in outcomes]
+        finished.sort(key=lambda learner: (learner.name != readable, outcomes[learner.name].seconds))
+        for place, learner in enumerate(finished):
             curve = race.curve(learner, outcomes[learner.name])
             entries[learner.name] = replace(entries[learner.name], curve=curve)
             progress(0.5 + (place + 1) / len(outcomes) / 2)
@@ -98,19 +110,28 @@ def run_comparison(
         tuple(ranked),
         _price(course, ranked, outcomes),
         tuple(planned.findings),
+        tables.notes(learners),
     )
+
+
+def _part_of_budget(n_waiting: int, *, is_essential: bool) -> float:
+    """Of the time that is left. Without the readable model's score there would be no price."""
+    if n_waiting == 1:
+        return 1.0
+    return _LARGEST_PART if is_essential else min(_LARGEST_PART, _FAIR_SHARES_ALLOWED / n_waiting)
 
 
 class _Race:
     def __init__(self, course: Course, budget: float) -> None:
         self.worker, self._course, self._left = Worker(course), course, budget
+        self._warm: set[tuple[int, str]] = set()
 
-    def run(self, learner: Learner, n_waiting: int, share: float = 1.0) -> Outcome:
+    def run(self, learner: Learner, part_of_budget: float, share: float = 1.0) -> Outcome:
         if self._left <= 0:
             raise Trouble("The budget was spent before its turn. Give a larger --budget.")
-        allowed = self._left * (1 if n_waiting == 1 else min(2 / 3, _FAIR_SHARES_ALLOWED / n_waiting))
+        allowed = self._left * part_of_budget
         try:
-            self.worker.call(_SECONDS_TO_WARM_UP, Course.warm_up, learner)
+            self._warm_up(learner)
             started = time.monotonic()
             try:
                 return self.worker.call(allowed, Course.run, learner, allowed, share)
@@ -120,6 +141,12 @@ class _Race:
             raise Trouble(
                 f"It needs over the {allowed:.2g} s that it could have. Give a larger --budget."
             ) from None
+
+    def _warm_up(self, learner: Learner) -> None:
+        """Once for each learner in each process."""
+        if (key := (self.worker.n_stops, learner.name)) not in self._warm:
+            self.worker.call(_SECONDS_TO_WARM_UP, Course.warm_up, learner)
+            self._warm.add(key)
 
     def curve(self, learner: Learner, whole: Outcome) -> tuple[tuple[int, float], ...]:
         n_rows, points = np.mean([len(rows) for rows, _ in self._course.splits]), []

@@ -12,6 +12,7 @@ from glasswood.errors import GlasswoodError
 from glasswood.evaluate.folds import Folding, Splits
 from glasswood.evaluate.held_out import HeldOut, prior_of
 from glasswood.evaluate.scoring import summarise
+from glasswood.learn.comparison.tables import Tables
 from glasswood.learn.options import Options
 from glasswood.learn.registry import Learner
 from glasswood.models.model import Model, Size
@@ -32,10 +33,14 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Course:
-    table: Table
+    tables: Tables
     splits: Splits
     folding: Folding
     options: Options
+
+    @property
+    def table(self) -> Table:
+        return self.tables.shared
 
     @property
     def held_rows(self) -> Table:
@@ -43,25 +48,26 @@ class Course:
 
     def warm_up(self, learner: Learner) -> None:
         """Imports and any compiling happen here, so that they do not count as fitting."""
-        n_rows, width = self.table.n_rows, len(self.table.schema.columns)
-        rows = self.table.take(np.linspace(0, n_rows - 1, min(_WARM_UP_ROWS, n_rows)).astype(np.intp))
-        rows = rows.without(range(_WARM_UP_COLUMNS, width))
+        table = self.tables.of(learner)
+        n_rows, width = table.n_rows, len(table.schema.columns)
+        rows = table.take(np.linspace(0, n_rows - 1, min(_WARM_UP_ROWS, n_rows)).astype(np.intp))
+        if not rows.texts:
+            rows = rows.without(range(_WARM_UP_COLUMNS, width))
         with suppress(GlasswoodError):
             learner.fit(rows, self.options).values(rows)
 
     def run(self, learner: Learner, seconds_allowed: float, share: float = 1.0) -> Outcome:
         """Each fold trains on this share of its rows. A learner that cannot finish in time stops early."""
         started, parts, sizes, seconds = time.perf_counter(), [], [], []
+        table = self.tables.of(learner)
         for done, (training, held_out) in enumerate(self.splits):
             if done and (time.perf_counter() - started) / done * len(self.splits) > seconds_allowed:
                 raise TimeoutError
-            rows, begun = self.table.take(self.part_of(training, share)), time.perf_counter()
+            rows, begun = table.take(self.part_of(training, share)), time.perf_counter()
             model = learner.fit(self.folding.imposed_on(rows), self.options)
             seconds.append(time.perf_counter() - begun)
             sizes.append(model.size)
-            parts.append(
-                self._answers.of(model, self.table.take(held_out), prior_of(rows), self.options.n_jobs)
-            )
+            parts.append(self._answers.of(model, table.take(held_out), prior_of(rows), self.options.n_jobs))
         score, merits = self._scored(model, self._answers.joined(parts))
         return Outcome(score, merits, sorted(sizes)[len(sizes) // 2], float(np.mean(seconds)))
 

@@ -25,6 +25,7 @@ class Worker:
     def __init__(self, subject: Any) -> None:
         self._subject = subject
         self._pool: Any = None
+        self.n_stops = 0
 
     def call(self, seconds: float, work: Callable[..., Any], *arguments: Any) -> Any:
         # Unlike multiprocessing, loky does not run the user's script again in the child.
@@ -50,6 +51,7 @@ class Worker:
         if self._pool is not None:
             self._pool.shutdown(kill_workers=True)
             self._pool = None
+            self.n_stops += 1
 
 
 def _begin(subject: Any) -> None:
