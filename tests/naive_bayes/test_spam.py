@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 from support import ROOT
@@ -76,3 +77,16 @@ def test_a_saved_filter_still_reads_the_same_words():
     model = gw.load(ROOT / "tests/models/saved/version-1/texts/naive-bayes.json")
     # The vocabulary has 6 words, spam 4 occurrences and ham 3: 3/10 × 2/10 against 1/9 × 1/9.
     assert model.predict_proba("WIN C++")[0, 1] == pytest.approx(0.06 / (0.06 + 1 / 81))
+
+
+def test_the_model_says_whether_its_numbers_are_counts():
+    counts, kinds = np.array([[3, 0], [2, 1], [0, 2], [1, 4]]), ["spam", "spam", "ham", "ham"]
+    sparse, dense = (gw.NaiveBayesClassifier().fit(X, kinds).model_ for X in (csr_array(counts), counts))
+    assert "word counts" in sparse.title and "word_counts=False" in sparse.training.notes[-1]
+    assert "word counts" not in dense.title and "normal curve" in dense.text()
+
+
+def test_a_model_of_text_says_why_it_has_no_summary():
+    model = gw.NaiveBayesClassifier().fit(["win cash now", "lunch at noon"], ["spam", "ham"])
+    with pytest.raises(gw.GlasswoodError, match="cannot mimic"):
+        gw.summarise(model, {"text": ["win", "lunch"]})

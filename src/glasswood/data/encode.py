@@ -162,8 +162,10 @@ def _keys(
         if inputs.names is None
         else _places_by_name(inputs, schema, used, origin)
     )
-    if inputs.matrix is not None and all(
-        columns[at].kind == "numeric" and not columns[at].wide for at in used
+    # Comparing two tuples spares a loop over what may be a million columns of word counts.
+    if inputs.matrix is not None and (
+        (inputs.names is None and columns == _unnamed_columns(len(columns)))
+        or all(columns[at].kind == "numeric" and not columns[at].wide for at in used)
     ):
         if isinstance(places, dict):
             matrix = _moved(inputs.matrix, places, len(columns))

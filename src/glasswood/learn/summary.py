@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from glasswood.data.origin import quoted_list
 from glasswood.data.table import Table
-from glasswood.errors import DataError
+from glasswood.errors import DataError, OptionError
 from glasswood.learn.options import Options
 from glasswood.learn.registry import learner_named
 from glasswood.learn.trees.default import without_idle_tests
@@ -25,6 +26,11 @@ def summary_of(
     """`table` needs the columns that the model uses, and no target."""
     if table.n_rows < 2:
         raise DataError("A summary needs at least two rows. Give the training data, or rows like it.")
+    if texts := [column.name for column in model.schema.columns if column.kind == "text"]:
+        raise OptionError(
+            f"A tree cannot mimic this model, which reads the words of {quoted_list(texts)}. "
+            "Run glasswood show for its most telling words, or glasswood explain for those of one text."
+        )
     table = model.encode(table)
     order = np.random.default_rng(0).permutation(table.n_rows)[:_MOST_ROWS]
     answered = _with_answers(model, table.take(order), n_jobs)

@@ -75,5 +75,5 @@ class StackModel(Model):
             )
         widths = [max(len(row[place]) for row in rows) for place in range(3)]
         lines = [f"{a:<{widths[0]}}  {b:>{widths[1]}}  {c:>{widths[2]}}  {d}".rstrip() for a, b, c, d in rows]
-        note = "The answer is the weighted average. The weights and scores are from out-of-fold predictions."
+        note = "The answer is the weighted average. Given rows enough, weights and scores are out of fold."
         return "\n".join([*lines, "", note][:most_lines])

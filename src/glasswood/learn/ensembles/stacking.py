@@ -19,13 +19,14 @@ from glasswood.models.typical import typical_rows
 
 DEFAULT_MEMBERS = ("tree", "forest", "linear")
 _LEAST_WEIGHT = 0.005
+_NO_FOLDS = "With too few rows for folds, the members are weighted alike and scored on their own rows."
 
 
 def fit(table: Table, options: Options, watcher: Watcher) -> StackModel:
     tried = [_member(given, table, options) for given in _given_members(options)]
     weighted = with_class_weights(table, options.class_weight)
     splits = sizing_splits(weighted, options)
-    whole = np.arange(table.n_rows)
+    whole = np.arange(weighted.n_rows)
     answers = []
     for place, (learner, own) in enumerate(tried):
         # Too few rows for folds: the members are then scored on their own rows, and weighted alike.
@@ -44,7 +45,7 @@ def fit(table: Table, options: Options, watcher: Watcher) -> StackModel:
     named = replace(options, members=options.members and [learner.name for learner, _ in tried])
     return StackModel(
         schema=table.schema,
-        training=training_record("stack", table, named, []),
+        training=training_record("stack", table, named, [], notes=() if splits else (_NO_FOLDS,)),
         candidates=candidates,
         members=members,
         typical=typical_rows(table),

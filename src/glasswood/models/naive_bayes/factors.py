@@ -26,6 +26,8 @@ _FARTHEST = 1e6
 """In standard deviations. Infinity counts as this far out."""
 _LARGEST_COUNT = 1e100
 _CELLS_A_BLOCK = 1 << 21
+_FEW_CLASSES = 3
+"""For so few, SciPy multiplies by each class's vector sooner than by their matrix."""
 
 
 class Fractions(NamedTuple):
@@ -73,7 +75,7 @@ def count_matrix(table: Table, columns: Sequence[int]) -> csr_array:
         matrix = csr_array(table.block(columns))
     else:
         matrix = table.keys if len(columns) == len(table.schema.columns) else table.keys[:, columns]  # type: ignore[call-overload]
-    if np.abs(matrix.data).max(initial=0) <= _LARGEST_COUNT:
+    if matrix.data.min(initial=0) >= -_LARGEST_COUNT and matrix.data.max(initial=0) <= _LARGEST_COUNT:
         return matrix
     data = np.nan_to_num(matrix.data).clip(-_LARGEST_COUNT, _LARGEST_COUNT)
     return csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
@@ -152,7 +154,10 @@ class CountFactors:
         return count_matrix(table, self.columns)
 
     def of(self, table: Table) -> np.ndarray:
-        return (self.occurrences(table) @ self.logarithms.T).T
+        occurrences = self.occurrences(table)
+        if len(self.logarithms) <= _FEW_CLASSES:
+            return np.array([occurrences @ own for own in self.logarithms])
+        return (occurrences @ self.logarithms.T).T
 
 
 class WordFactors(CountFactors):

@@ -68,7 +68,8 @@ class NaiveBayesModel(Model):
         sizes = [Size.of(len(self.priors), "class", "classes"), Size.of(len(self.used_columns), "column")]
         if n_words := sum(len(words.vocabulary) for words in self.tally.words.values()):
             sizes.append(Size.of(n_words, "word"))
-        return f"Naive Bayes: {', '.join(map(str, sizes))}"
+        kind = "Naive Bayes on word counts" if self.tally.counted else "Naive Bayes"
+        return f"{kind}: {', '.join(map(str, sizes))}"
 
     def text(self, most_lines: int | None = None) -> str:
         from glasswood.models.naive_bayes.wording import model_text

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from glasswood.data.origin import counted
 from glasswood.data.schema import MICROSECONDS_A_DAY, Column
 from glasswood.models.naive_bayes.factors import CountFactors, Fractions, WordFactors
 from glasswood.models.naive_bayes.model import NaiveBayesModel
@@ -56,6 +57,10 @@ def sheets(model: NaiveBayesModel, most_values: int | None, *, as_fractions: boo
     notes = [smoothing_text(model.alpha)]
     if model.bell_factors.columns:
         notes.append("A number has a normal curve in each class, given as its mean ± its standard deviation.")
+    if n_counts := len(model.tally.counted):
+        notes.append(
+            f"The numbers in {counted(n_counts, 'column')} are read as word counts, not as measurements."
+        )
     if len(shown) < len(model.priors):
         notes.append(f"These are the {len(shown)} commonest of {len(model.priors):,} classes.")
     yield Sheet("The chance of each value within each class", rows, "\n".join(notes))

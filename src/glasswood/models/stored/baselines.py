@@ -164,6 +164,7 @@ def _restored_svm(schema: Schema, body: _SVM, fields: dict[str, Any]) -> SVMMode
         targets = unpacked(body.targets, np.int64, rows.shape)
         in_order = np.isin(targets, body.present).all() and (np.diff(targets) >= 0).all()
         require(in_order, "the support vectors are not in the order of their classes")
+        targets = targets.astype(np.int32)
         sizes, n_duels = (
             np.bincount(np.searchsorted(body.present, targets), minlength=n_classes),
             n_classes * (n_classes - 1) // 2,

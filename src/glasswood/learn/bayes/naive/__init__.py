@@ -19,10 +19,17 @@ from glasswood.models.naive_bayes.model import NaiveBayesModel
 from glasswood.models.naive_bayes.tally import Tally
 from glasswood.models.results import Training
 
+_TAKEN_FOR_COUNTS = (
+    "The data is sparse and has no negative value, so its columns are read as word counts. "
+    "To read them as measurements, give --no-word-counts, or word_counts=False."
+)
+
 
 def fit(table: Table, options: Options, watcher: Watcher) -> NaiveBayesModel:
     tally = tally_of(table, counted_columns(table, options.word_counts))
-    model = model_of(table.schema, tally, options, training_record("naive-bayes", table, options, []))
+    notes = (_TAKEN_FOR_COUNTS,) if tally.counted and options.word_counts is None else ()
+    record = training_record("naive-bayes", table, options, [], notes=notes)
+    model = model_of(table.schema, tally, options, record)
     if watcher.steps is not None:
         watcher.steps.append(model)
     return model
