@@ -7,11 +7,13 @@ import pytest
 import glasswood as gw
 from glasswood.cli.app import run
 from glasswood.data.options import ReadOptions
-from glasswood.data.parts import each_piece, parts_of, pieces, read_whole
+from glasswood.data.parts import each_piece, parts_of, pieces, read_whole, survey
 from glasswood.data.read import read_source
 from glasswood.errors import DataError
 from glasswood.evaluate import pieces as scoring
+from glasswood.evaluate.multilabel import scoring as label_scoring
 from glasswood.learn.procedure import sources
+from glasswood.learn.streaming import preparing
 
 LINES = ["Sales report", "name;note;amount"] + [
     f"Zoë {row};" + ['a 5" disk', '"two\nlines; ""quoted"""', "", "plain"][row % 4] + f";{row},5"
@@ -62,9 +64,10 @@ def test_folders_keep_their_order_and_the_columns_in_their_names(tmp_path):
     for place in (10, 2):
         (folder := tmp_path / f"year={place}").mkdir()
         (folder / "a.csv").write_text(f"x,y\n{place},1\n")
-        (folder / "_SUCCESS").touch()
+        (folder / "_SUCCESS").write_text("done")
+        (folder / "no-rows.csv").touch()
     assert read_whole(tmp_path, ReadOptions()).frame.rows() == [("2", "1", "2"), ("10", "1", "10")]
-    assert read_whole(f"{tmp_path}/*=2/*.csv", ReadOptions()).frame.rows() == [("2", "1")]
+    assert read_whole(f"{tmp_path}/*=2/*", ReadOptions()).frame.rows() == [("2", "1", "2")]
 
 
 def test_a_value_outside_the_sample_is_in_the_schema(save):
@@ -98,10 +101,66 @@ def test_a_failure_in_a_late_piece_leaves_the_old_output(rows, save, tmp_path):
 @pytest.mark.parametrize("cells_kept", [10**6, 8000])
 def test_a_streamed_score_is_the_score_of_all_rows(rows, save, monkeypatch, target, cells_kept):
     monkeypatch.setattr(scoring, "_CELLS_KEPT", cells_kept)
+    monkeypatch.setattr(label_scoring, "MOST_LABELS_RECORDED", 2)
     frame = rows(6000).select("a", "b", "colour", target).sort("a")
     model = gw.train(frame, target, max_leaves=8, folds=0)
     streamed, whole = gw.score(model, save(frame, [2500])), gw.score(model, frame)
     assert (streamed.n_rows, streamed.confusion, streamed.independent) == (6000, whole.confusion, False)
     own, exact = streamed.scores[0], whole.scores[0]
-    assert (own.value, streamed.r2) == pytest.approx((exact.value, whole.r2))
+    assert streamed.labels == whole.labels
+    assert (own.value, own.baseline, streamed.r2) == pytest.approx((exact.value, exact.baseline, whole.r2))
     np.testing.assert_allclose([own.low, own.high], [exact.low, exact.high], atol=0.003)
+
+
+@pytest.fixture
+def surveyed(monkeypatch):
+    """Trains on a stream whose survey samples only 500 rows."""
+    monkeypatch.setattr(preparing, "SURVEYED_ROWS", 500)
+    return lambda data, target, **more: gw.train(data, target, memory_limit="1kB", max_depth=2, **more)
+
+
+@pytest.mark.parametrize("name", ["customer_id", "index"])
+def test_an_identifier_that_follows_the_class_is_set_aside(rows, save, surveyed, name):
+    frame = rows(4000).select("a", "class", income=pl.int_range(4000).shuffle(0) // 2).sort("class")
+    model = surveyed(save(frame.with_row_index(name), [], "csv"), "class", model="cart")
+    assert [one.columns for one in model.training.findings if one.kind == "identifier"] == [(name,)]
+    model = surveyed(save(frame.with_row_index(name), [], "csv", "again"), "class")
+    assert [column.name for column in model.schema.columns] == ["a", "income"]
+
+
+def test_rows_without_a_target_take_no_category_with_them(save, surveyed):
+    frame = pl.DataFrame({"x": [f"k{row % 900}" for row in range(9000)], "y": ["a", "b", "b"] * 3000})
+    folder = save(pl.concat([frame.with_columns(y=None), frame], how="vertical_relaxed"), [9000], "csv")
+    model = surveyed(folder, "y", model="naive-bayes", kinds={"x": "categorical"})
+    assert (len(model.schema.columns[0].categories), model.training.n_rows) == (900, 9000)
+    assert gw.score(model, folder).n_rows == 9000
+
+
+def test_a_stray_word_outside_the_sample_is_named_with_its_line(rows, save, surveyed):
+    frame = rows(6000).select("fine", "class")
+    frame = frame.with_columns(frame["fine"].cast(str).scatter(5990, "pending"))
+    model = surveyed(save(frame, [], "csv"), "class", model="cart", prune=False)
+    assert any("'pending' on line 5992" in note for note in model.training.notes)
+
+
+def test_a_rare_label_is_found_among_too_many_combinations(monkeypatch):
+    monkeypatch.setattr(survey, "MOST_CATEGORIES", 40)
+    cells = [f"big {row % 9}|small {row % 11}" for row in range(500)]
+    values = survey.Values.of(pl.Series(cells), True) + survey.Values.of(pl.Series(["big 1|once"]), True)
+    assert not values.complete
+    assert values.series.str.split("|").explode().n_unique() == 21
+
+
+def test_pieces_that_disagree_on_the_order_of_a_date_are_refused(save, tmp_path, capsys):
+    days = pl.date_range(pl.date(2024, 1, 1), pl.date(2024, 3, 1), eager=True)
+    frame = pl.DataFrame({"day": days, "y": ["early"] * 20 + ["late"] * 41})
+    spelled = {
+        order: frame.with_columns(days.dt.strftime(order).alias("day")) for order in ("%d/%m/%Y", "%m/%d/%Y")
+    }
+    trained = gw.train(save(spelled["%d/%m/%Y"], [], "csv"), "y", model="cart", prune=False, folds=0)
+    trained.save(model := str(tmp_path / "m.json"))
+    folder = str(save(spelled["%m/%d/%Y"], [10], "csv", "american"))
+    for command in ("predict", "evaluate"):
+        assert run([command, model, folder]) == 2
+        assert "--month-first" in capsys.readouterr().err
+        assert run([command, model, folder, "--month-first"]) == 0

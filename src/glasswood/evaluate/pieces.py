@@ -13,7 +13,9 @@ from msgspec import structs
 from glasswood.data.parts.agreement import compact, stacked
 from glasswood.data.source import Source
 from glasswood.data.table import Table
+from glasswood.errors import DataError, NoRowsError
 from glasswood.evaluate.fingerprint import fingerprint_of_sum, hash_sum
+from glasswood.evaluate.held_out import training_prior
 from glasswood.evaluate.scoring import evaluate
 from glasswood.models.model import Model
 from glasswood.models.results import Evaluation, LabelCounts, Score
@@ -27,28 +29,39 @@ class _Piece:
     weight: float
     mean: float
     variance: float
+    labels: dict[Any, np.ndarray]
+    """Each one's support, predictions and hits. An evaluation keeps only the commonest."""
 
 
 def evaluate_pieces(
-    model: Model, sources: Iterable[Source], encode: Callable[[Source], Table], method: str
+    model: Model, sources: Iterable[Source], encode: Callable[[Source, bool], Table], method: str
 ) -> Evaluation:
-    """Scores and counts cover every row. Past a few million cells, curves and the rest come from a sample."""
+    """Scores and counts cover every row. Past a few million cells, curves and the rest come from a sample.
+
+    `encode` is told whether it has seen the rows before.
+    """
     random, pieces, total, cutoff = np.random.default_rng(0), [], 0, 1.0
     kept, draws = pl.DataFrame(), np.empty(0)
     for source in sources:
-        if not source.n_rows or not (table := encode(source)).n_rows:
+        if not source.n_rows:
+            continue
+        try:
+            table = encode(source, False)
+        except NoRowsError:
             continue
         pieces.append(_piece(model, table))
         total += hash_sum(model, table)
-        own = random.random(source.n_rows)
-        frames = [kept, source.frame.filter(own < cutoff)]
+        own = random.random(table.n_rows)
+        frames = [kept, source.frame[table.positions[own < cutoff]]]
         kept, draws = stacked(frames[not kept.width :]), np.append(draws, own[own < cutoff])
         if len(draws) > (quota := _CELLS_KEPT // (kept.width + len(model.classes)) + 1):
             cutoff = np.partition(draws, quota)[quota]
             kept, draws = compact(kept.filter(draws < cutoff)), draws[draws < cutoff]
-    sheet = replace(source.sheet, frame=kept if pieces else source.frame, line_of=lambda row: row + 1)
+    if not pieces:
+        raise DataError(f"No row has a value for {model.schema.target.name!r}, so there is nothing to score.")
+    sheet = replace(source.sheet, frame=kept, sparse=None, line_of=lambda row: row + 1)
     with warnings.catch_warnings(action="ignore"):
-        rows = encode(replace(source, sheet=sheet))
+        rows = encode(replace(source, sheet=sheet), True)
     sampled = evaluate(
         model, rows, method, independent=model.training.fingerprint != fingerprint_of_sum(total)
     )
@@ -57,17 +70,32 @@ def evaluate_pieces(
 
 def _piece(model: Model, table: Table) -> _Piece:
     weights, mean, variance = table.row_weights, 0.0, 0.0
+    if model.schema.target.is_multilabel:
+        return _label_piece(model, table)
     if model.schema.target.task == "regression":
         mean = float(np.average(table.targets, weights=weights))
         variance = float(np.average((table.targets - mean) ** 2, weights=weights))
     evaluation = structs.replace(evaluate(model, table, independent=True), curves=())
-    return _Piece(evaluation, float(weights.sum()), mean, variance)
+    return _Piece(evaluation, float(weights.sum()), mean, variance, {})
+
+
+def _label_piece(model: Model, table: Table) -> _Piece:
+    from glasswood.evaluate.multilabel.answers import LabelAnswers
+    from glasswood.evaluate.multilabel.scoring import summarise_labels
+
+    answers, target = LabelAnswers.of(model, table, training_prior(model), None), table.schema.target
+    truth, chosen = answers.truth, answers.chosen
+    counts = np.column_stack([answers.weights @ sets for sets in (truth, chosen, truth * chosen)])
+    evaluation = summarise_labels(model.schema.target, target, answers, "")
+    # Each piece's baseline is a micro F1, so its weight is that fraction's denominator.
+    weight = float((answers.weights @ (truth + answers.constant)).sum()) or np.finfo(float).tiny
+    return _Piece(evaluation, weight, 0.0, 0.0, dict(zip(target.classes, counts, strict=True)))
 
 
 def _on_all_rows(sampled: Evaluation, pieces: list[_Piece]) -> Evaluation:
     parts, weights = [piece.evaluation for piece in pieces], [piece.weight for piece in pieces]
     n_rows = sum(part.n_rows for part in parts)
-    labels = _label_counts(parts)
+    labels = _label_counts(pieces)
     scores = []
     for place, score in enumerate(sampled.scores):
         power = 2 if score.metric == "rmse" else 1
@@ -82,13 +110,15 @@ def _on_all_rows(sampled: Evaluation, pieces: list[_Piece]) -> Evaluation:
         # An interval narrows with the root of the rows.
         shrink = math.sqrt(sampled.n_rows / n_rows)
         low, high = (max(0.0, value + (end - score.value) * shrink) for end in (score.low, score.high))
+        high = high if score.metric in ("rmse", "cost") else min(1.0, high)
         scores.append(Score(score.metric, value, low, high, baseline, score.beats_baseline))
     whole = structs.replace(
         sampled,
         method=f"{sampled.method} (curves and lesser measures from {sampled.n_rows:,} of its rows)",
         n_rows=n_rows,
         scores=tuple(scores),
-        labels=tuple(labels),
+        labels=_commonest(labels),
+        unseen_labels=sum(part.unseen_labels or 0.0 for part in parts) or None,
         confusion=tuple(map(tuple, np.sum([part.confusion for part in parts], axis=0).tolist())),
         unseen=tuple(np.sum([part.unseen for part in parts if part.unseen] or [[]], axis=0).tolist()),
     )
@@ -101,9 +131,18 @@ def _on_all_rows(sampled: Evaluation, pieces: list[_Piece]) -> Evaluation:
     return structs.replace(whole, mae=mae, r2=1 - scores[0].value ** 2 / variance if variance else None)
 
 
-def _label_counts(parts: list[Evaluation]) -> list[LabelCounts]:
+def _label_counts(pieces: list[_Piece]) -> list[LabelCounts]:
     sums: dict[Any, Any] = {}
-    for part in parts:
-        for label, *counts in map(structs.astuple, part.labels):
-            sums[label] = sums.get(label, 0) + np.array(counts)
+    for piece in pieces:
+        for label, counts in piece.labels.items():
+            sums[label] = sums.get(label, 0) + counts
     return [LabelCounts(label, *counts.tolist()) for label, counts in sums.items()]
+
+
+def _commonest(labels: list[LabelCounts]) -> tuple[LabelCounts, ...]:
+    if not labels:
+        return ()
+    from glasswood.evaluate.multilabel.scoring import MOST_LABELS_RECORDED
+
+    order = np.argsort([-one.support for one in labels], kind="stable")[:MOST_LABELS_RECORDED]
+    return tuple(labels[at] for at in np.sort(order))

@@ -49,7 +49,7 @@ def predict(
 
     from glasswood.cli.answers import Answering
     from glasswood.data.origin import counted
-    from glasswood.data.parts import parts_of
+    from glasswood.data.parts import check_files, parts_of
     from glasswood.data.write import check_output, write_pieces
 
     is_flat = check_output(output) in (".csv", ".tsv")
@@ -62,6 +62,7 @@ def predict(
         if scheduler is None:
             pieces = chain.from_iterable(map(answering.pieces, parts))
         else:
+            check_files(data)
             pieces = _from_cluster(answering, parts, scheduler, stack)
         # The writing stays in this thread, so that Ctrl-C removes a half-written file.
         task, heights = Task("Predicting"), list[int]()
@@ -76,10 +77,6 @@ def predict(
 def _from_cluster(answering: "Answering", parts: list[Any], scheduler: str, stack: ExitStack) -> Any:
     from glasswood.learn.streaming.engine import engine_for
 
-    if not all(os.path.isfile(part.path) for part in parts):
-        raise OptionError(
-            "A cluster's workers read the data themselves, so it must be files. Check the path."
-        )
     engine = stack.enter_context(engine_for(scheduler, None))
     placed = [replace(part, path=os.path.abspath(part.path)) for part in parts]
     return chain.from_iterable(engine.each(answering.all_of, placed))
@@ -87,8 +84,11 @@ def _from_cluster(answering: "Answering", parts: list[Any], scheduler: str, stac
 
 def _frames(pieces: Iterable["Answered"], heights: list[int]) -> Iterator["pl.DataFrame"]:
     """Only the first piece that has warnings shows them, or a large table would repeat them without end."""
-    shape, notes, n_warned = None, [], 0
+    from glasswood.data.parts.agreement import DateOrders
+
+    shape, notes, n_warned, dates = None, [], 0, DateOrders()
     for piece in pieces:
+        dates.check(piece.shape.file, piece.notes)
         shape = piece.shape if shape is None else shape.joined(piece.shape)
         for message in () if n_warned else dict.fromkeys(piece.warnings):
             terminal.remark(f"Warning: {message}")

@@ -8,8 +8,7 @@ from typing import Any
 import polars as pl
 
 from glasswood.data.categories import text_of
-from glasswood.data.labels.tags import SEPARATORS, _separator_in, _written_lists
-from glasswood.data.options import SEPARATOR_NAMES
+from glasswood.data.labels.tags import SEPARATORS, split_texts
 from glasswood.data.origin import Origin, quoted
 
 _BRACKETED = re.compile(r"(?:\s*<[^<>]+>)+\s*")
@@ -55,8 +54,7 @@ def _split(texts: list[str], name: str, separator: str | None, origin: Origin) -
         if not is_marked and _spaces_divide(texts, name, origin):
             origin.note(f"The tags in {quoted(name)} were divided at spaces.")
             separator = " "
-    mark = SEPARATOR_NAMES.get(separator.lower(), separator) if separator else _separator_in(texts)
-    return _written_lists(texts) or [text.split(mark) for text in texts]
+    return split_texts(texts, separator)[0]
 
 
 def _spaces_divide(texts: list[str], name: str, origin: Origin) -> bool:

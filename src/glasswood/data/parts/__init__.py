@@ -24,6 +24,7 @@ PIECE_CELLS = 4_000_000
 
 _SUFFIXES = frozenset({".parquet", ".parq", ".pq", ".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx"})
 _CELLS_A_PART = 24_000_000
+_WILDCARD = re.compile(r"[*?[]")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -64,22 +65,36 @@ def files_of(path: str | os.PathLike[str]) -> list[str]:
     if os.path.isdir(name):
         found = [str(file) for file in Path(name).rglob("*") if _is_table(file, Path(name))]
         remedy = f"The folder holds no {', '.join(sorted(_SUFFIXES))} file. Name its files by a pattern."
-    elif not os.path.lexists(name) and any(sign in name for sign in "*?["):
+    elif not os.path.lexists(name) and _WILDCARD.search(name):
         found = [file for file in glob.glob(name, recursive=True) if os.path.isfile(file)]
+        found = [file for file in found if not _is_marker(Path(file))] or found
         remedy = "No file has this name or matches it as a pattern. Check the path."
     else:
         return [name]
     if not found:
         raise DataError(f"{name}: {remedy}")
-    return sorted(found, key=_in_counting_order)
+    # A Spark task that has no rows leaves a file without even a header.
+    return sorted(list(filter(os.path.getsize, found)) or found, key=_in_counting_order)
+
+
+def check_files(path: str | os.PathLike[str]) -> None:
+    """For data that is read later, several times or by other machines."""
+    if not all(map(os.path.isfile, files_of(path))):
+        raise DataError(f"{os.fspath(path)}: Streaming needs files, and this is not one. Check the path.")
+
+
+def _is_aside(name: str) -> bool:
+    """Spark, Dask and Excel leave markers and checksums beside the data."""
+    return name.startswith((".", "_", "~$")) and "=" not in name
+
+
+def _is_marker(file: Path) -> bool:
+    return _is_aside(file.name) and file.suffix.lower() not in (".gz", *_SUFFIXES)
 
 
 def _is_table(file: Path, folder: Path) -> bool:
-    """Spark, Dask and Excel leave markers and checksums beside the data."""
-    is_aside = any(
-        part.startswith((".", "_", "~$")) and "=" not in part for part in file.relative_to(folder).parts
-    )
-    return not is_aside and Path(file.name.lower().removesuffix(".gz")).suffix in _SUFFIXES and file.is_file()
+    suffix = Path(file.name.lower().removesuffix(".gz")).suffix
+    return suffix in _SUFFIXES and not any(map(_is_aside, file.relative_to(folder).parts)) and file.is_file()
 
 
 def _in_counting_order(name: str) -> list[str]:
@@ -90,10 +105,7 @@ def _in_counting_order(name: str) -> list[str]:
 def parts_of(path: str | os.PathLike[str], options: ReadOptions) -> list[FilePart]:
     parts = []
     for file in files_of(path):
-        folders = Path(file).relative_to(path).parent.parts if os.path.isdir(path) else ()
-        keys = tuple(
-            (unquote(name), unquote(value)) for name, is_key, value in map(_halves, folders) if is_key
-        )
+        keys = _keys_in_folders(Path(file), Path(path))
         if (size := pieces.parquet_size(file)) is None:
             parts.append(FilePart(file, options, pieces.estimated_cells(file), None, keys))
             continue
@@ -104,8 +116,13 @@ def parts_of(path: str | os.PathLike[str], options: ReadOptions) -> list[FilePar
     return parts
 
 
-def _halves(folder: str) -> tuple[str, str, str]:
-    return folder.partition("=")
+def _keys_in_folders(file: Path, given: Path) -> tuple[tuple[str, str], ...]:
+    """Only those below the folder that was named, or from a pattern's first wildcard on."""
+    n_fixed = len(given.parts)
+    if not os.path.lexists(given):
+        n_fixed = next((at for at, part in enumerate(given.parts) if _WILDCARD.search(part)), n_fixed)
+    halves = (folder.partition("=") for folder in file.parts[n_fixed:-1])
+    return tuple((unquote(name), unquote(value)) for name, is_key, value in halves if is_key)
 
 
 def each_piece(parts: Iterable[Part], cells: int = PIECE_CELLS) -> Iterator[Source]:

@@ -1,6 +1,7 @@
 """The parts of one table must have the same columns."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -8,6 +9,9 @@ import polars as pl
 from glasswood.data.origin import match_name, quoted, quoted_list
 from glasswood.data.source import Source
 from glasswood.errors import DataError
+
+_DATE_ORDER = re.compile(r"Dates in (.+) have the (day|month) first\.")
+_ALERT = re.compile(r"counted as blank: |mixes the units|two-digit years|each row counts once")
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,26 @@ def _kind(series: pl.Series) -> str | None:
         if dtype in (pl.Date, pl.Datetime)
         else str(dtype.base_type())
     )
+
+
+class DateOrders:
+    """A piece with no day past the 12th follows the model, which is wrong if another shows otherwise."""
+
+    def __init__(self) -> None:
+        self._orders: dict[str, str] = {}
+
+    def check(self, file: str, notes: Iterable[str]) -> None:
+        for column, order in (found.groups() for found in map(_DATE_ORDER.fullmatch, notes) if found):
+            if (earlier := self._orders.setdefault(column, order)) != order:
+                raise DataError(
+                    f"{file}: Dates in {column} were read with the {order} first here, and with the "
+                    f"{earlier} first in earlier rows. Say which is right with --day-first or --month-first."
+                )
+
+
+def alerts_among(notes: Iterable[str]) -> list[str]:
+    """Those that must not be missed."""
+    return [note for note in notes if _ALERT.search(note)]
 
 
 def stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +16,7 @@ from typing import IO, Any
 import polars as pl
 
 from glasswood.data import limits
-from glasswood.data.formats.content import as_utf8, codec_of, name_of
+from glasswood.data.formats.content import as_utf8, codec_of, load, name_of
 from glasswood.data.options import ReadOptions
 from glasswood.data.origin import Origin
 from glasswood.data.read import Source, is_binary, read_source, read_text
@@ -26,6 +27,8 @@ _LEAST_BYTES = 1 << 20
 _ROWS_REPEATED = 2 * limits.HEADER_SAMPLE_ROWS
 _LONGEST_ROW = 1 << 28
 _PACKING = 4
+# ARFF and a JSON array. A header may start so too, as in @timestamp or [id].
+_UNDIVIDED = re.compile(rb"%|@(?:relation|attribute)\b|\[\s*[{[]")
 
 
 def parquet_size(path: str) -> tuple[int, int] | None:
@@ -105,7 +108,7 @@ def text_pieces(path: str, options: ReadOptions, cells: int) -> Iterator[Source]
             ):
                 return
             if not os.path.isfile(path):
-                whole: Any = io.BytesIO(head + stream.read(limits.MOST_BYTES))
+                whole: Any = io.BytesIO(head + load(stream, origin))
                 whole.name = origin.file
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or f"the gzip data is damaged or cut short ({error})"
@@ -151,7 +154,7 @@ def _divided(head: bytes, stream: IO[bytes], origin: Origin, options: ReadOption
     blocks = _as_utf8(chain([head], iter(lambda: stream.read(len(head)), b"")), codec, origin)
     data = next(blocks).removeprefix(codecs.BOM_UTF8)
     start = data.lstrip()[:4096].lower()
-    if start.startswith((b"[", b"%", b"@")) or b"\n" not in data:
+    if _UNDIVIDED.match(start) or b"\n" not in data:
         return False
     is_json, preface, n_repeated, n_lines, first_notes = start.startswith(b"{"), b"", 0, 0, None
     for block in chain(blocks, [None]):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from glasswood.data.dask_frames import frame_parts, is_dask
 from glasswood.data.options import ReadOptions
-from glasswood.data.parts import parts_of, read_whole
+from glasswood.data.parts import check_files, parts_of, read_whole
 from glasswood.errors import OptionError
 from glasswood.learn.options import Options, Watcher
 from glasswood.learn.procedure.fitting import carry_out
@@ -77,8 +77,7 @@ def job_for(data: Any, order: Order, stack: ExitStack) -> Job:
     # Without a limit of the user's, a learner that cannot stream may as well try.
     if room.holds(sum(sizes)) or (room == Room() and not order.can_stream):
         return _in_memory(read_whole(data, order.reading), order)
-    if not all(os.path.isfile(part.path) for part in files):
-        raise OptionError(f"{os.fspath(data)} is not a file that can be read several times. Check the path.")
+    check_files(data)
     if room.scheduler:
         files = [replace(part, path=os.path.abspath(part.path)) for part in files]
     return _streamed(os.fspath(data), files, sizes, order, stack)
@@ -103,16 +102,19 @@ def _streamed(
     *,
     joins_client: bool = False,
 ) -> Job:
+    from glasswood.data.parts.survey import FEWEST_ROWS
     from glasswood.learn.streaming.engine import engine_for
-    from glasswood.learn.streaming.preparing import FEWEST_ROWS, Parts, prepare, survey_of
+    from glasswood.learn.streaming.preparing import Parts, prepare, survey_of
 
     _check_streamable(order)
     Scoring(order.folds, order.test_share)
+    if isinstance(order.test, str | os.PathLike):
+        check_files(order.test)
     engine = stack.enter_context(engine_for(order.room.scheduler, order.n_jobs, joins_client=joins_client))
     data, memory = Parts(name, parts, sizes, order.reading), order.room.memory
     survey = survey_of(data, order.columns, order.seed, engine, memory)
     if sum(survey.n_rows) < FEWEST_ROWS:
-        return _in_memory(survey.witness(name, order.reading, sample_alone=True), order)
+        return _in_memory(survey.sampled(name, order.reading), order)
     share = order.test_share or (None if order.folds and order.test is None else 0.0)
     prepared = prepare(data, survey, order.columns, order.learner, share, order.seed, engine, memory)
     return Job(

@@ -15,7 +15,7 @@ from glasswood.data.inputs import Inputs, inputs_of
 from glasswood.data.named import Frame
 from glasswood.data.origin import Origin, match_name, quoted
 from glasswood.data.parts import PIECE_CELLS, each_piece, parts_of, read_whole
-from glasswood.data.parts.agreement import with_columns
+from glasswood.data.parts.agreement import DateOrders, alerts_among, with_columns
 from glasswood.data.read import ReadOptions, Source
 from glasswood.data.schema import Schema
 from glasswood.data.table import Table
@@ -120,6 +120,7 @@ def score_on_parts(
     model: Model, data: Any, options: ReadOptions, weight: str | None = None, notes: list[str] | None = None
 ) -> Evaluation:
     """The same for any data. A file, folder or Dask DataFrame is read a piece at a time."""
+    check_has_answers(model)
     if is_dask(data):
         name, parts = "the Dask DataFrame", (part.compute() for part in frame_parts(data))
     elif isinstance(data, str | os.PathLike):
@@ -128,19 +129,34 @@ def score_on_parts(
         return score_on(model, open_data(data), weight, notes)
     sources = each_piece(parts, piece_cells(model))
     firsts = list(islice(sources, 2))
-    if notes is not None:
-        notes += firsts[0].notes
     if len(firsts) == 1:
+        if notes is not None:
+            notes += firsts[0].notes
         return score_on(model, firsts[0], weight, notes)
     from glasswood.evaluate.pieces import evaluate_pieces
 
     role = model.training.roles.get("weight") if weight is None else firsts[0].find_column(weight)
 
-    def encode(source: Source) -> Table:
-        whole = with_columns(source, firsts[0].columns)
-        return labelled_table(whole, model.schema, model.used_columns, role, notes)
+    dates = DateOrders()
+
+    def encode(source: Source, is_repeat: bool) -> Table:
+        whole, own = with_columns(source, firsts[0].columns), list(source.notes)
+        table = labelled_table(whole, model.schema, model.used_columns, role, own)
+        if not is_repeat:
+            dates.check(source.name, own)
+            _pass_on(own, notes, source)
+        return table
 
     return evaluate_pieces(model, chain(firsts, sources), encode, name)
+
+
+def _pass_on(own: list[str], notes: list[str] | None, source: Source) -> None:
+    """Without a list for them, the weighty ones are warnings, as they are for a whole file."""
+    if notes is not None:
+        notes += own
+    else:
+        for note in alerts_among(own):
+            source.origin().warn(note)
 
 
 def piece_cells(model: Model) -> int:

@@ -12,19 +12,16 @@ import numpy as np
 from glasswood.data.options import ReadOptions
 from glasswood.data.origin import counted, quoted, quoted_list
 from glasswood.data.parts import PIECE_CELLS, Part
-from glasswood.data.parts.survey import MOST_CATEGORIES, Survey
+from glasswood.data.parts.survey import MOST_CATEGORIES, SURVEYED_ROWS, Survey
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
-from glasswood.learn.checks.leaks import find_leaks
-from glasswood.learn.procedure.planning import Columns, Plan, Scoring, plan
+from glasswood.learn.procedure.planning import Columns, Plan
 from glasswood.learn.streaming.bins import QUANTILE_BINS, Binning
 from glasswood.learn.streaming.engine import Engine
+from glasswood.learn.streaming.sampled_plan import sampled_plan
 from glasswood.learn.streaming.stream import DRAWS, Reader, Stream
 
-FEWEST_ROWS = 500
-"""With fewer, hold-outs say little, and the survey has brought every row anyway."""
-
-_SURVEYED_ROWS, _SIZING_ROWS, _SAMPLED_ROWS, _SCORED_ROWS = 50_000, 150_000, 400_000, 500_000
+_SIZING_ROWS, _SAMPLED_ROWS, _SCORED_ROWS = 150_000, 400_000, 500_000
 _CELLS_OF_A_SAMPLE = 5_000_000
 _SCORES_HELD = 10_000_000
 _SHARE_HELD_OUT = 0.15
@@ -65,9 +62,8 @@ def prepare(
 ) -> Prepared:
     """`test_share` is None for the usual hold-out."""
     n_rows = sum(survey.n_rows)
-    planned = plan(survey.witness(data.name, data.options), columns, learner, Scoring(0), seed)
-    witness = planned.whole
-    sample = witness.take(np.flatnonzero(witness.positions < survey.sample.height))
+    planned = sampled_plan(survey, survey.sampled(data.name, data.options), columns, learner, seed)
+    witness, sample = planned.whole, planned.table
     complete = {name for name, values in survey.values.items() if values.complete}
     _check_categories(witness, complete)
     binning, schema = Binning.of(witness, sample, complete), witness.schema
@@ -98,9 +94,9 @@ def prepare(
     binned = [
         column.name for column, is_exact in zip(schema.columns, binning.is_exact, strict=True) if not is_exact
     ]
-    if binned and learner != "naive-bayes":
+    if binned and planned.learner.name != "naive-bayes":
         notes.append(f"Each of these is cut into at most {QUANTILE_BINS} bins: {quoted_list(binned)}.")
-    summary = replace(planned, whole=sample, table=sample, notes=notes, findings=_findings(planned, sample))
+    summary = replace(planned, whole=sample, notes=notes)
     return Prepared(summary, stream, n_rows, range(min(held, draws_for(4 * _SCORED_ROWS, 1))))
 
 
@@ -112,7 +108,7 @@ def survey_of(data: Parts, columns: Columns, seed: int, engine: Engine, memory: 
     cells = _piece_cells(engine, memory)
     targets = [columns.target] if isinstance(columns.target, str) else columns.target or []
     whole = sum(data.sizes) or 1
-    quotas = [max(FEWEST_ROWS, math.ceil(_SURVEYED_ROWS * size / whole)) for size in data.sizes]
+    quotas = [math.ceil(SURVEYED_ROWS * size / whole) for size in data.sizes]
     work = partial(_surveyed, cells, [*targets, *columns.kinds], abs(seed))
     return engine.total(work, list(zip(data.parts, range(len(quotas)), quotas, strict=True)))
 
@@ -128,14 +124,3 @@ def _check_categories(witness: Table, complete: set[str]) -> None:
                 f"{quoted(column.name)} has too many categories to stream; the limit is {MOST_CATEGORIES:,}. "
                 "Leave it out with --ignore or, if it has fewer, declare it categorical with --type."
             )
-
-
-def _findings(planned: Plan, sample: Table) -> list[Any]:
-    """The witness's made-up rows would seem to conflict with others, and many of them could hide a leak."""
-    kept = [finding for finding in planned.findings if finding.kind != "conflict"]
-    if sample.labels is not None or planned.whole.n_rows < 1.01 * sample.n_rows:
-        return kept
-    kept = [finding for finding in kept if finding.kind != "leak"]
-    return kept + find_leaks(
-        sample, {name for finding in kept for name in finding.columns} | set(sample.texts)
-    )

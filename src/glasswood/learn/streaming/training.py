@@ -9,6 +9,7 @@ import numpy as np
 
 from glasswood.data.origin import counted
 from glasswood.data.parts import Part
+from glasswood.data.parts.agreement import alerts_among
 from glasswood.errors import OptionError
 from glasswood.evaluate.fingerprint import checked_columns, fingerprint_of_sum, hash_sum
 from glasswood.evaluate.held_out import HeldOut, prior_of
@@ -29,6 +30,7 @@ _FITS = {
     "ml-tree": ("labels", "fit_tree"),
     "ml-forest": ("labels", "fit_forest"),
 }
+_MOST_NOTES = 5
 _TRAINED_AGAIN = ("cart", "id3", "naive-bayes")
 """On all rows once they are scored, so that they equal the models made in memory."""
 
@@ -85,6 +87,7 @@ class _Last:
     hash_sum: int
     trained: Gathered
     answers: list[Any]
+    notes: list[str]
 
     def __add__(self, other: "_Last") -> "_Last":
         return _Last(*(getattr(self, name) + getattr(other, name) for name in vars(self)))
@@ -101,13 +104,15 @@ def _last_pass(
     first_row: int,
 ) -> _Last:
     used = sorted({*checked_columns(model), *(scored.used_columns if scoring else ())})
-    total = _Last(0, 0, Gathered(0, 0.0, np.zeros(1), [], []), [])
-    for table, draws in reader.tables(part, first_row, used):
+    total = _Last(0, 0, Gathered(0, 0.0, np.zeros(1), [], []), [], [])
+    notes: list[str] = []
+    for table, draws in reader.tables(part, first_row, used, notes):
         held = table.take(np.flatnonzero(draws < scoring.stop))
         answers = [_answers_type(model).of(scored, held, prior, 1)] if held.n_rows else []
         trained = gathered_from(replace(table, keys=[]).take(np.flatnonzero(draws >= least_draw)))
-        total += _Last(table.n_rows, hash_sum(model, table), trained, answers)
-    return total
+        total += _Last(table.n_rows, hash_sum(model, table), trained, answers, [])
+    name = getattr(part, "path", None) or getattr(part, "name", "")
+    return replace(total, notes=[f"{name}: {note}" for note in alerts_among(notes)])
 
 
 def _answers_type(model: Model) -> Any:
@@ -130,7 +135,9 @@ def _evaluation(model: Model, answers: list[Any]) -> Evaluation | None:
 
 
 def _remarks(prepared: Prepared, model: Model, last: _Last, is_refitted: bool) -> list[str]:
-    remarks = []
+    remarks = last.notes[:_MOST_NOTES]
+    if n_more := len(last.notes) - len(remarks):
+        remarks.append(f"There are {n_more:,} more notes like these.")
     if n_left_out := prepared.n_rows - last.n_rows:
         remarks.append(f"{counted(n_left_out, 'row')} with a blank target or no weight were left out.")
     if n_held := last.n_rows - last.trained.n_rows:
