@@ -123,3 +123,17 @@ def test_the_rows_that_stand_for_label_sums_have_those_sums(seed, is_whole):
 def test_a_learner_that_cannot_stream_says_so(rows, save):
     with pytest.raises(gw.GlasswoodError, match="c45 needs its table in memory"):
         gw.train(save(rows(600).select(*FEW, "class"), []), "class", model="c45", **STREAM)
+
+
+def test_a_dask_frame_keeps_its_categoricals(rows):
+    import dask.dataframe as dd
+    import pandas as pd
+
+    frame = rows(1200).select("a", "b", "class").to_pandas().astype({"b": "category"})
+    frame["size"] = pd.Categorical(["small", "large"] * 600, ["small", "large"], ordered=True)
+    frame["late"] = [None] * 700 + ["here"] * 500
+    own, exact = (
+        gw.train(data, "class", model="cart", max_depth=2, prune=False, folds=0).schema.columns
+        for data in (dd.from_pandas(frame, npartitions=3), frame)
+    )
+    assert [(one.kind, one.categories) for one in own] == [(one.kind, one.categories) for one in exact]

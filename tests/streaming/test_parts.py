@@ -131,7 +131,7 @@ def test_an_identifier_that_follows_the_class_is_set_aside(rows, save, surveyed,
 def test_rows_without_a_target_take_no_category_with_them(save, surveyed):
     frame = pl.DataFrame({"x": [f"k{row % 900}" for row in range(9000)], "y": ["a", "b", "b"] * 3000})
     folder = save(pl.concat([frame.with_columns(y=None), frame], how="vertical_relaxed"), [9000], "csv")
-    model = surveyed(folder, "y", model="naive-bayes", kinds={"x": "categorical"})
+    model = surveyed(folder, "y", model="cart", kinds={"x": "categorical"})
     assert (len(model.schema.columns[0].categories), model.training.n_rows) == (900, 9000)
     assert gw.score(model, folder).n_rows == 9000
 

@@ -28,14 +28,8 @@ class FramePart:
         from glasswood.data.source import Source
 
         frame, step = self.frame.rename(columns=str), max(1, cells // max(1, self.frame.shape[1]))
-        orders = {
-            name: pl.Enum(list(map(str, dtype.categories)))
-            for name, dtype in frame.dtypes.items()
-            if getattr(dtype, "ordered", False)
-        }
         for start in range(0, max(1, len(frame)), step):
             piece = pl.from_pandas(frame.iloc[start : start + step])
-            piece = piece.cast(dict.fromkeys(orders, pl.String)).cast(orders)
             yield Source(self.name, [], Sheet(piece, partial(add, start + 1), "row"), ReadOptions())
 
 
@@ -50,6 +44,18 @@ def frame_parts(*tables: Any) -> list[Any]:
     # Optimised apart, the columns of one frame could be regrouped differently.
     partitions = zip(*(table.to_delayed(optimize_graph=False) for table in tables), strict=True)
     return [delayed(_side_by_side)(place, *own) for place, own in enumerate(partitions)]
+
+
+def declared_kinds(*tables: Any) -> dict[str, Any]:
+    """What pandas' categoricals say, which Polars forgets: that numbers are categories, and their order."""
+    kinds: dict[str, Any] = {}
+    for table in (table.to_frame() if table.ndim == 1 else table for table in tables):
+        for name, dtype in table.dtypes.items():
+            if getattr(dtype, "ordered", False):
+                kinds[str(name)] = table[name].cat.as_known().cat.categories.tolist()
+            elif dtype == "category" and dtype.categories.dtype.kind in "iuf":
+                kinds[str(name)] = "categorical"
+    return kinds
 
 
 def _side_by_side(place: int, *tables: Any) -> FramePart:

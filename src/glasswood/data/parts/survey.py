@@ -163,11 +163,11 @@ class Survey:
         """The sample, then made-up rows with every value that it missed: the whole table's schema.
 
         Each group of columns has rows of its own, so that a blank target takes no input's value with it.
-        Their other cells come from the sample's rows `fillers`.
+        Only the sample's rows `fillers` count as holding a value, and they lend the other cells.
         """
-        frames = [self.sample]
+        frames, usable = [self.sample], self.sample[fillers]
         for names in groups:
-            missed = [_missed(self.values[name].series, self.sample[name]) for name in names]
+            missed = [_missed(self.values[name].series, usable[name]) for name in names]
             filler = self.sample[np.resize(fillers, max(map(len, missed), default=0))]
             made_up = (_end_to_end(own, filler[own.name].slice(len(own))) for own in missed if len(own))
             frames.append(filler.with_columns(made_up))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from glasswood.data.dask_frames import frame_parts, is_dask
+from glasswood.data.dask_frames import declared_kinds, frame_parts, is_dask
 from glasswood.data.options import ReadOptions
 from glasswood.data.parts import check_files, parts_of, read_whole
 from glasswood.errors import OptionError
@@ -64,7 +64,8 @@ def job_for(data: Any, order: Order, stack: ExitStack) -> Job:
     """`data` is a path, a frame, or a tuple of Dask frames. `stack` keeps any cluster's connection open."""
     room, tables = order.room, data if isinstance(data, tuple) else (data,)
     if any(map(is_dask, tables)):
-        parts = frame_parts(*tables)
+        parts, kinds = frame_parts(*tables), {**declared_kinds(*tables), **order.columns.kinds}
+        order = replace(order, columns=replace(order.columns, kinds=kinds))
         return _streamed("the Dask DataFrame", parts, [1.0] * len(parts), order, stack, joins_client=True)
     if not isinstance(data, str | os.PathLike):
         if room != Room():
