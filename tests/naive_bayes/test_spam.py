@@ -90,3 +90,8 @@ def test_a_model_of_text_says_why_it_has_no_summary():
     model = gw.NaiveBayesClassifier().fit(["win cash now", "lunch at noon"], ["spam", "ham"])
     with pytest.raises(gw.GlasswoodError, match="cannot mimic"):
         gw.summarise(model, {"text": ["win", "lunch"]})
+
+
+def test_selecting_columns_keeps_the_text():
+    model = gw.train(ROOT / "examples/messages.csv", "kind", model="naive-bayes", select=1, folds=0)
+    assert [column.name for column in model.schema.columns] == ["message", "known_sender"]

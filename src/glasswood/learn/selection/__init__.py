@@ -38,8 +38,12 @@ def fit_on_selected(fit: Callable[[Table], Model], table: Table, options: Option
     assert options.select is not None
     measure, columns = options.select_by or "gain", table.schema.columns
     kept = select_columns(table, options.select, measure).kept.tolist()
+    # Scored as categories, texts would say nothing, since each occurs once.
+    texts = [index for index, column in enumerate(columns) if column.kind == "text"]
+    kept = [index for index in kept if index not in texts] + texts
     model = fit(table.without(set(range(len(columns))) - set(kept)))
     names = quoted_list([columns[index].name for index in kept])
     note = f"Selected {len(kept):,} of {counted(len(columns), 'column')} by {MEASURES[measure]}: {names}."
+    note += " Free text is always kept." * bool(texts)
     chosen = {"select": int(options.select)} | ({"select_by": measure} if options.select_by else {})
     return model.recording(options=model.training.options | chosen, notes=(*model.training.notes, note))
