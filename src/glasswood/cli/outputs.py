@@ -1,6 +1,7 @@
 """Output paths, which are checked before the work that fills them."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -41,6 +42,12 @@ def save_model(model: "Model", path: str | None) -> None:
         return terminal.remark("The model was not saved. To keep it, give -o model.json.")
     model.save(path)
     return terminal.remark(f"Wrote {path}.")
+
+
+def command_line(words: list[str]) -> str:
+    """The command as a model file records it."""
+    # A file name need not be valid Unicode, but the model file must be.
+    return shlex.join(["glasswood", *words]).encode(errors="backslashreplace").decode()
 
 
 def _problem(path: str, inputs: list[str], earlier: list[str]) -> str | None:

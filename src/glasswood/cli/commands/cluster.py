@@ -6,7 +6,7 @@ import typer
 
 from glasswood.cli import terminal
 from glasswood.cli.flags import AsJson, flags_under, output_flag
-from glasswood.cli.outputs import check_outputs, deliver, save_model
+from glasswood.cli.outputs import check_outputs, command_line, deliver, save_model
 from glasswood.cli.progress import Task
 from glasswood.cli.reading import Reading, load_model
 from glasswood.errors import OptionError
@@ -48,7 +48,7 @@ def cluster(
     as_json: AsJson = False,
     seed: Annotated[int, typer.Option(metavar="N", help="Seeds the samples and starts.")] = 0,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="Threads. Default: all cores.")] = None,
-    restarts: Annotated[int | None, _own(metavar="N", help="Runs of k-means. Default: 10.")] = None,
+    restarts: Annotated[int | None, _own(metavar="N", help="Runs of k-means. Default: 10, given K.")] = None,
     min_cluster_size: Annotated[
         int | None, _own(metavar="ROWS", help="For hdbscan. Default: 0.7 times the root of the rows.")
     ] = None,
@@ -65,7 +65,6 @@ def cluster(
         raise OptionError("--steps shows the divisive and k-means models. Leave it out for hdbscan.")
     check_outputs([output, report], [data, cut])
 
-    from glasswood.cli.commands.train import _command_line
     from glasswood.cli.printing.families.clusters import print_clustering, print_read, steps_as_data
     from glasswood.cli.printing.models import model_as_data
     from glasswood.learn.options import Watcher
@@ -82,7 +81,7 @@ def cluster(
         options = ClusterOptions(clusters, restarts, min_cluster_size, max_leaves, jobs, seed)
         source, choices = reading.read(data), (reading.kinds, reading.ignore or (), watcher)
         model = task.run(procedure.cluster, source, method or "divisive", options, *choices)[0]
-        model = model.recording(command=_command_line(context.obj))
+        model = model.recording(command=command_line(context.obj))
         if not as_json:
             print_read(source.name, model)
     if as_json:

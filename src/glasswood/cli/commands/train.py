@@ -1,7 +1,6 @@
 """`glasswood train`"""
 
 import os
-import shlex
 from contextlib import ExitStack
 from typing import Annotated, Any
 
@@ -11,6 +10,7 @@ from glasswood.cli import terminal
 from glasswood.cli.flags import AsJson, DataPath, IncludeRows, Scheduler, flags_under, output_flag
 from glasswood.cli.learning import Learning
 from glasswood.cli.outputs import check_outputs, deliver, save_model
+from glasswood.cli.outputs import command_line as _command_line
 from glasswood.cli.progress import Task
 from glasswood.cli.reading import Reading
 
@@ -158,8 +158,3 @@ def _share(test: str) -> float | None:
     except ValueError:
         return None
     return None if os.path.isfile(test) else share
-
-
-def _command_line(words: list[str]) -> str:
-    # A file name need not be valid Unicode, but the model file must be.
-    return shlex.join(["glasswood", *words]).encode(errors="backslashreplace").decode()
