@@ -1,9 +1,11 @@
-"""Clustering: planted groups, noise, the divisive tree's cost against k-means, and speed. About a minute."""
+"""Clustering: planted groups, noise, the divisive tree's cost against k-means, and speed. Under 2 minutes."""
 
 import time
 
 import numpy as np
+import polars as pl
 from harness import generated, heading, print_setting, real_table, row
+from scipy.spatial.distance import pdist
 from sklearn.cluster import BisectingKMeans, KMeans
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
@@ -62,6 +64,39 @@ def planted_groups():
         figures = (np.mean(scores), min(scores), np.mean(others))
         row(name, f"{right} of {len(SEEDS)}", *(f"{figure:.3f}" for figure in figures))
     print("\nThe last column is scikit-learn's KMeans on standardised columns, told the right number.")
+
+
+def blobs(seed, width):
+    """With a column of unrelated categories and 5% blanks. Also the distance between the nearest centres."""
+    random = np.random.default_rng(seed)
+    sizes = random.choice([40, 60, 100, 200, 400, 800], random.integers(3, 9))
+    X, y, centres = make_blobs(sizes, width, random_state=seed, return_centers=True)
+    X[random.random(X.shape) < 0.05] = np.nan
+    kinds = pl.Series(random.choice(list("abcd"), len(y)))
+    return pl.DataFrame(X).with_columns(kind=kinds), y, pdist(centres).min()
+
+
+def random_blobs():
+    names = ("Columns", "Nearest centres", "Tables", "Right number", "Mean ARI", "Least ARI")
+    heading("make_blobs, number not given", *names)
+    for width in (2, 3, 5, 10, 20):
+        results = {"5 or more apart": [], "closer": []}
+        for seed in range(100, 116):
+            X, y, gap = blobs(seed, width)
+            fitted = gw.DivisiveClustering().fit(X)
+            result = (fitted.n_clusters_ == y.max() + 1, adjusted_rand_score(y, fitted.labels_))
+            results["5 or more apart" if gap >= 5 else "closer"].append(result)
+        for name, own in results.items():
+            if own:
+                right, scores = np.array(own).T
+                row(
+                    str(width),
+                    name,
+                    str(len(own)),
+                    f"{right.sum():.0f}",
+                    f"{scores.mean():.3f}",
+                    f"{scores.min():.3f}",
+                )
 
 
 def false_alarms():
@@ -125,6 +160,7 @@ if __name__ == "__main__":
     print_setting("scikit-learn")
     with threadpool_limits(1):
         planted_groups()
+        random_blobs()
         false_alarms()
         costs()
         speed()

@@ -116,3 +116,30 @@ def test_a_valley_follows_any_change_of_units(seed):
     plain, moved = best_valley(line[None]), best_valley(line[None] * scale + shift)
     assert line[:300].max() - 1 < plain.place < line[300:].min() + 1
     assert (moved.evidence, moved.place) == pytest.approx((plain.evidence, plain.place * scale + shift))
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS[:2])
+def test_unrelated_categories_do_not_slice_groups(planted, estimator):
+    X, y = planted(0, (600, 60, 40), 2)
+    frame = pd.DataFrame(X, columns=["a", "b"])
+    frame["shop"] = np.random.default_rng(0).choice(["north", "south"], len(y))
+    model = estimator(4).fit(frame).model_
+    assert model.space.columns == [0, 1] and "'shop'" in model.training.notes[0]
+    noise = frame.assign(a=np.random.default_rng(1).random(len(y))).drop(columns="b")
+    assert estimator(2).fit(noise).model_.space.columns == [0, 1]
+
+
+def test_chance_lumps_in_a_dense_region_are_one_cluster():
+    y = np.repeat([0, 1], 30)
+    X = (np.random.default_rng(0).normal(size=60) + 12 * y)[:, None]
+    lumps, merged = gw.DensityClustering(min_cluster_size=5).fit(X), gw.DensityClustering().fit(X)
+    assert merged.n_clusters_ < lumps.n_clusters_
+    assert not set(merged.labels_[y == 0]) & set(merged.labels_[y == 1]) - {-1}
+
+
+def test_the_only_known_cell_of_a_cluster_is_withheld(planted):
+    X, y = planted(0, (100, 60))
+    rare = np.where(y == 0, np.random.default_rng(0).random(len(y)), np.nan)
+    rare[y.argmax()] = 0.4321
+    model = gw.DivisiveClustering(2).fit(np.column_stack((X, rare))).model_
+    assert {profile.rows: profile.means[-1] is None for profile in model.profiles} == {100: False, 60: True}

@@ -4,12 +4,11 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import HDBSCAN
 from sklearn.neighbors import NearestNeighbors
 
-from glasswood.data.origin import quoted_list
 from glasswood.errors import OptionError
-from glasswood.learn.clusters.associations import pair_strengths
 from glasswood.learn.clusters.kmeans import k_means_curve
 from glasswood.learn.clusters.options import ClusterOptions
 from glasswood.learn.clusters.profiling import Profiler
@@ -19,7 +18,6 @@ from glasswood.learn.options import Watcher
 from glasswood.models.clusters.anchored import DensityModel
 from glasswood.models.clusters.model import MOST_CLUSTERS, OUTLIER, with_clusters
 from glasswood.models.clusters.portrait import Quality
-from glasswood.models.clusters.space import Space
 from glasswood.models.results import Training
 
 MOST_ROWS = 10_000
@@ -33,26 +31,20 @@ _LEVELS_TRIED = 60
 
 
 def fit(study: Study, options: ClusterOptions, watcher: Watcher) -> tuple[DensityModel, np.ndarray]:
-    notes: list[str] = []
-    study = _without_loose_categories(study, notes)
     n_rows = min(study.sample.n_rows, MOST_ROWS, max(1000, _MOST_CELLS // max(1, study.space.width)))
     anchors = filled(study.points[:n_rows], min(_CENTRES_FOR_BLANKS, n_rows // 10 + 1), study.seed)
     least = max(_FEWEST_IN_A_CLUSTER, round(0.7 * math.sqrt(n_rows)))
     if options.min_cluster_size:
         least = max(2, round(options.min_cluster_size * n_rows / study.table.n_rows))
-    found, cores, is_distinct = _regions(study, anchors, least, options.n_clusters)
+    found, cores, is_distinct = _regions(study, anchors, least, options)
     count = int(found.max()) + 1
-    if count > MOST_CLUSTERS:
-        raise OptionError(
-            f"There are {count:,} regions, past the limit of {MOST_CLUSTERS}. Raise their least size."
-        )
     by_size = np.argsort(np.argsort(-np.bincount(found[found >= 0]), kind="stable"))
     members = np.append(by_size, count)[found]
     everyone = np.zeros(study.sample.n_rows, np.int64)
     profiler = Profiler(study, everyone)
     model = DensityModel(
         schema=with_clusters(study.table.schema, count, outliers=True),
-        training=Training("hdbscan", study.table.n_rows, notes=tuple(notes)),
+        training=Training("hdbscan", study.table.n_rows),
         space=study.space,
         portrait=profiler.portrait(
             k_means_curve(study, profiler, everyone), count if is_distinct else study.n_groups
@@ -70,25 +62,11 @@ def fit(study: Study, options: ClusterOptions, watcher: Watcher) -> tuple[Densit
     return replace(model, profiles=profiles, quality=quality), model.classes[decisions]
 
 
-def _without_loose_categories(study: Study, notes: list[str]) -> Study:
-    """Any column of categories breaks a dense region in pieces, even one that goes with nothing else."""
-    tied = pair_strengths(study).sum(axis=1) > 0
-    kept = tuple(
-        one for one, is_tied in zip(study.space.measures, tied, strict=True) if is_tied or not one.categories
-    )
-    if loose := [
-        study.table.schema.columns[one.column].name for one in study.space.measures if one not in kept
-    ]:
-        notes.append(f"Set aside {quoted_list(loose)}: categories that go with no other column.")
-        return replace(study, space=Space(kept))
-    return study
-
-
 def _regions(
-    study: Study, points: np.ndarray, least: int, wanted: int | None
+    study: Study, points: np.ndarray, least: int, options: ClusterOptions
 ) -> tuple[np.ndarray, np.ndarray, bool]:
     """Each point's region or OUTLIER, its core distance, and whether the regions stand apart."""
-    one = np.zeros(len(points), np.int64)
+    one, wanted = np.zeros(len(points), np.int64), options.n_clusters
     if not points.size or len(points) < 2 * least:
         return one, np.full(len(points), float(np.linalg.norm(np.ptp(points, axis=0)))), False
     # Repeated values, such as whole numbers, would each be a region of infinite density.
@@ -102,26 +80,43 @@ def _regions(
     if wanted and wanted not in (1, found.max() + 1):
         level = _cut(solver, points, cores, least, wanted)
         found, wanted = (found, None) if level is None else (level, wanted)
-    is_distinct = found.max() > 0 and _stand_apart(solver, found, cores, study)
+    if wanted != 1 and (count := found.max() + 1) > MOST_CLUSTERS:
+        raise OptionError(
+            f"There are {count:,} regions, past the limit of {MOST_CLUSTERS}. Raise their least size."
+        )
+    touching = _touching(solver, found, cores, study)
+    is_distinct = found.max() > 0 and bool((touching.sum(axis=1) == 1).any())
     if wanted == 1 or found.max() < 0 or not (wanted or is_distinct or study.n_groups > 1):
         far = cores > _REACHES_TO_AN_OUTLIER * (np.quantile(cores, 0.9) or np.inf)
         return np.where(far, OUTLIER, one), cores, False
+    if not (wanted or options.min_cluster_size):
+        found = _merged(found, touching, study.groups[: len(found)])
     return found, cores, is_distinct
 
 
-def _stand_apart(solver: HDBSCAN, found: np.ndarray, cores: np.ndarray, study: Study) -> bool:
-    """HDBSCAN finds regions in noise too. Real ones stay apart at a much lower density than their own."""
+def _touching(solver: HDBSCAN, found: np.ndarray, cores: np.ndarray, study: Study) -> np.ndarray:
+    """For each region, those that it joins at a density not much lower than its own, itself among them.
+
+    HDBSCAN finds regions in noise too. Real ones stay apart.
+    """
     regions = [np.flatnonzero(found == region) for region in range(found.max() + 1)]
     peaks = [rows[cores[rows].argmin()] for rows in regions]
     factor = _CHANCE_CONTRAST * _CONTRAST ** (1 / min(3, len(study.space.measures)))
     # Rows that differ in one category are neighbours.
     floor = 0.0 if study.cloud.is_number.all() else 1.01 * math.sqrt(2)
+    touching = np.eye(len(regions), dtype=bool)
     for region, rows in enumerate(regions):
         distance = factor * math.hypot(float(np.median(cores[rows])), floor)
         joined = solver.dbscan_clustering(distance, 2)[peaks]
-        if np.count_nonzero(joined == joined[region]) == 1:
-            return True
-    return False
+        touching[region] = joined == joined[region]
+    return touching
+
+
+def _merged(found: np.ndarray, touching: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Regions that touch, with no valley between them, are chance lumps in one cluster."""
+    homes = np.array([np.bincount(groups[found == region]).argmax() for region in range(len(touching))])
+    clusters = connected_components(touching & touching.T & (homes[:, None] == homes))[1]
+    return np.append(clusters, OUTLIER)[found]
 
 
 def _cut(

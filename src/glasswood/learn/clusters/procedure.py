@@ -10,9 +10,10 @@ import numpy as np
 from glasswood.data.columns import KindChoice
 from glasswood.data.encode import training_table
 from glasswood.data.inputs import inputs_of
-from glasswood.data.origin import Origin
+from glasswood.data.origin import Origin, quoted_list
 from glasswood.data.read import Source
 from glasswood.learn.checks.identifiers import set_aside
+from glasswood.learn.clusters.associations import pair_strengths
 from glasswood.learn.clusters.options import ClusterOptions
 from glasswood.learn.clusters.solver import repeatably
 from glasswood.learn.clusters.study import Study
@@ -20,6 +21,7 @@ from glasswood.learn.options import Watcher
 from glasswood.learn.summary import LEAVES, summary_of
 from glasswood.models.clusters.anchored import AnchoredModel
 from glasswood.models.clusters.model import ClusterModel
+from glasswood.models.clusters.space import Space
 from glasswood.models.model import Summary
 
 _MODULES = {"divisive": "divisive.fit", "k-means": "kmeans", "hdbscan": "density"}
@@ -51,7 +53,7 @@ def cluster(
     options.check(method, table.n_rows)
     table, findings = set_aside(table, keep=kinds or ())
     with repeatably():
-        study = Study.of(table, options.random_state, notes)
+        study = _without_loose_categories(Study.of(table, options.random_state, notes), method, notes)
         learner = import_module(f"{__package__}.{_MODULES[method]}")
         model, labels = learner.fit(study, options, watcher or Watcher())
     if options.n_clusters not in (None, model.n_clusters):
@@ -61,6 +63,20 @@ def cluster(
         model = replace(model, summary=_described(model, study, options))
     notes += model.training.notes
     return model.recording(options=options.chosen(), notes=tuple(notes), findings=tuple(findings)), labels
+
+
+def _without_loose_categories(study: Study, method: str, notes: list[str]) -> Study:
+    """Categories that go with no other column would slice real groups, and break any dense region."""
+    if study.cloud.is_number.all():
+        return study
+    tied = dict(zip(study.space.measures, pair_strengths(study).sum(axis=1) > 0, strict=True))
+    loose = [measure for measure in tied if measure.categories and not tied[measure]]
+    narrower = replace(study, space=Space(tuple(measure for measure in tied if measure not in loose)))
+    if not loose or (method != "hdbscan" and narrower.n_groups == 1):
+        return study
+    names = [study.table.schema.columns[measure.column].name for measure in loose]
+    notes.append(f"Set aside {quoted_list(names)}: categories that go with no other column.")
+    return narrower
 
 
 def _described(model: ClusterModel, study: Study, options: ClusterOptions) -> Summary:

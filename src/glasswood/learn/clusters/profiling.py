@@ -50,9 +50,8 @@ class Profiler:
         )
         with np.errstate(invalid="ignore", over="ignore"):
             centres, means = (sums / counts).round(4), plain_sums / plain_counts * spread + centre
-        # The mean of one row is that row.
-        alone = pooled(np.bincount(labels, minlength=len(sizes))) == 1
-        centres[alone] = means[alone] = np.nan
+        # The mean of one cell is that cell.
+        centres[counts == 1] = means[plain_counts == 1] = np.nan
         costs = self._costs(sums, counts, squares) / (self._total or 1)
         return tuple(
             Profile(int(size), round(float(cost), 9), _plain(own_centre), _plain(own_means))

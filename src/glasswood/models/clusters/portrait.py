@@ -15,7 +15,7 @@ class Profile(Record, frozen=True):
     cost: float
     """Their squared distances from their centre, as a share of all rows' from theirs."""
     centre: tuple[float | None, ...]
-    """By coordinate; None where every cell is blank, and throughout for a single row."""
+    """By coordinate; None where fewer than two cells are known."""
     means: tuple[float | None, ...]
     """By coordinate, in the user's units: a column's mean, or a category's share."""
 
