@@ -131,3 +131,11 @@ def test_a_damaged_model_file_is_refused(change, tmp_path):
     path.write_text(json.dumps(content))
     with pytest.raises(ModelFileError):
         gw.load(path)
+
+
+def test_test_rows_may_have_a_value_that_only_the_hierarchy_names():
+    rows = {"shape": ["cube", "brick", "ball"], "stable": ["yes", "yes", "no"]}
+    groups, test = {"shape": {"box": ["cube", "brick", "plank"]}}, {"shape": ["plank"], "stable": ["yes"]}
+    model = gw.train(rows, "stable", model="version-space", value_hierarchy=groups, test=test)
+    assert model.training.evaluation.scores[0].value == 1
+    assert not any("never saw" in note for note in model.training.notes)

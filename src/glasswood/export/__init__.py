@@ -52,6 +52,11 @@ def _writer(model: Model, to: str) -> Any:
         return offered[to] or general_writer(to)
     if to not in TARGETS and offered:
         raise OptionError(f"There is no export {to!r}. Choose one of: {', '.join(offered)}.")
+    if any(column.kind == "text" for column in model.schema.columns) and not offered:
+        raise ExportError(
+            f"This model ({model.title}) reads free text, and has no export. "
+            "Ship its model file, with glasswood serve or gw.load."
+        )
     choices = f"Choose one of: {', '.join(offered)}; or export" if offered else "Export"
     raise ExportError(
         f"This model ({model.title}) has no {to} export. {choices} a small tree that mimics it, "

@@ -7,7 +7,7 @@ from glasswood.data.origin import counted
 from glasswood.evaluate.comparison import Comparison, lower_is_better
 from glasswood.evaluate.wording import METRIC_NAMES, figure_text
 from glasswood.export.picture.markup import asset
-from glasswood.export.picture.palette import _CLASS_COLOURS
+from glasswood.export.picture.palette import CLASS_COLOURS
 from glasswood.models.wording import visible
 from glasswood.report import page
 from glasswood.report.plots import Axis, Plot, can_plot, number_axis
@@ -16,7 +16,7 @@ from glasswood.report.subject import Section
 
 def comparison_page(comparison: Comparison) -> str:
     scored, target = comparison.scored, visible(comparison.target)
-    colours = list(_CLASS_COLOURS[: len(scored)])
+    colours = list(CLASS_COLOURS[: len(scored)])
     values = {
         "target": target,
         "method": f"{visible(comparison.method)}, {counted(comparison.n_rows, 'row')}",

@@ -98,6 +98,7 @@ def train(
         reading.label_separator,
         reading.label_list,
         learning.hierarchy,
+        learning.value_hierarchy,
     )
     room, other = Room(memory_limit, scheduler), test if share is None else share
     order = Order(

@@ -20,12 +20,12 @@ def _mixed(colour: str, grey: int, share: float) -> str:
     return "#" + bytes(round(part + share * (grey - part)) for part in bytes.fromhex(colour[1:])).hex()
 
 
-_CLASS_COLOURS = (
+CLASS_COLOURS = (
     *_HUES,
     *(_mixed(hue, 255, 0.5) for hue in _HUES),
     *(_mixed(hue, 40, 0.45) for hue in _HUES),
 )
-MAX_COLOURS = len(_CLASS_COLOURS)
+MAX_COLOURS = len(CLASS_COLOURS)
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _of_labels(model: Any) -> Palette:
 
 def _coloured(weights: np.ndarray) -> list[str]:
     ranks = np.argsort(np.argsort(-weights, kind="stable"))
-    return [_CLASS_COLOURS[rank] if rank < MAX_COLOURS else NEUTRAL for rank in ranks]
+    return [CLASS_COLOURS[rank] if rank < MAX_COLOURS else NEUTRAL for rank in ranks]
 
 
 def palette_of(model: Model) -> Palette:

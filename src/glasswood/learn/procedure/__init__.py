@@ -58,7 +58,17 @@ def train(
         raise OptionError(f"train has no option {quoted_list(unknown)}. Learners take {', '.join(known)}.")
     ignore = [ignore] if isinstance(ignore, str) else ignore
     columns = Columns(
-        target, task, kinds or {}, ignore, weight, group, time, label_separator, label_list, hierarchy
+        target,
+        task,
+        kinds or {},
+        ignore,
+        weight,
+        group,
+        time,
+        label_separator,
+        label_list,
+        hierarchy,
+        options.get("value_hierarchy"),
     )
     chosen = Options(**options)
     if not (isinstance(chosen.cv, Integral | None) or callable(chosen.cv)):

@@ -54,6 +54,8 @@ class Columns:
     label_separator: str | None = None
     label_list: LabelList = None
     hierarchy: Any = None
+    value_hierarchy: Any = None
+    """A concept learner's. It may name values that only the test rows have."""
 
 
 @dataclass(frozen=True)
@@ -152,7 +154,7 @@ def plan(
     identifiers = {name for finding in findings for name in finding.columns}
     leaks = find_leaks if whole.labels is None else find_label_leaks
     findings += leaks(whole, identifiers | set(whole.texts)) + find_conflicts(whole, identifiers)
-    table, trial = divide(whole, folding, scoring, roles.get("weight"), notes)
+    table, trial = divide(whole, folding, scoring, roles.get("weight"), notes, columns.value_hierarchy)
     return Plan(learner, whole, table, folding, scoring, trial, roles, notes, findings)
 
 
@@ -188,7 +190,12 @@ def folding_of(
 
 
 def divide(
-    whole: Table, folding: Folding, scoring: Scoring, weight: str | None, notes: list[str]
+    whole: Table,
+    folding: Folding,
+    scoring: Scoring,
+    weight: str | None,
+    notes: list[str],
+    value_hierarchy: Any = None,
 ) -> tuple[Table, Trial]:
     """The rows to train on, and how the result will be scored."""
     test = scoring.test
@@ -202,8 +209,12 @@ def divide(
         trial = Trial(f"a hold-out{folding.manner}", held_out=whole.take(np.flatnonzero(held)))
         return whole.take(np.flatnonzero(~held)), trial
     if test is not None:
-        remarks = list(test.notes)
-        held_out = labelled_table(test, whole.schema, None, weight, remarks)
+        remarks, schema = list(test.notes), whole.schema
+        if value_hierarchy is not None:
+            from glasswood.learn.concepts.hierarchies import with_hierarchies
+
+            schema = with_hierarchies(schema, value_hierarchy)[0]
+        held_out = labelled_table(test, schema, None, weight, remarks)
         notes += [f"{test.name}: {remark}" for remark in remarks]
         return whole, Trial(os.path.basename(test.name), held_out=held_out)
     return whole, _cross_validation(whole, folding, scoring.folds) if scoring.folds else Trial()
