@@ -80,7 +80,7 @@ class Comparison:
         for entry, score in self.scored:
             value = figure_text(score.metric, score.value, first.value)
             rows.append(
-                [entry.learner, value, interval_text(score), str(entry.size), f"{entry.seconds:.3f} s"]
+                [entry.learner, value, interval_text(score), str(entry.size), _time_text(entry.seconds or 0)]
             )
         return [*rows, ["baseline", figure_text(first.metric, first.baseline, first.value), "", "", ""]]
 
@@ -117,6 +117,10 @@ class Comparison:
 
 def lower_is_better(metric: Metric) -> bool:
     return metric in ("rmse", "cost")
+
+
+def _time_text(seconds: float) -> str:
+    return f"{seconds:.3f} s" if seconds >= 0.0005 else "<0.001 s"
 
 
 def _gap_text(metric: Metric, gap: float) -> str:
