@@ -28,7 +28,12 @@ def test_every_link_leads_somewhere(page):
 
 
 def test_the_index_has_every_learner_and_estimator_under_its_real_name():
-    named = {name for row in INDEX.splitlines() if row.startswith("| [") for name in re.findall("`(.*?)`", row.split("|")[3])}
+    named = {
+        name
+        for row in INDEX.splitlines()
+        if row.startswith("| [")
+        for name in re.findall("`(.*?)`", row.split("|")[3])
+    }
     assert all(callable(reduce(getattr, name.split("."), gw)) for name in named)
     assert {name for name in gw.__all__ if hasattr(getattr(gw, name), "predict")} <= named
     assert all(f"--model {name}`" in INDEX for name in LEARNERS if name != "tree")

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import polars as pl
 import pytest
-from report.test_browser import FLAWS, PHONE, browser, visit  # noqa: F401
+from report.test_browser import FLAWS, PHONE, visit  # noqa: F401
 
 import glasswood as gw
 from glasswood.errors import ExportError

@@ -76,14 +76,11 @@ class Estimator(BaseEstimator):
             notes=(*notes, *model.training.notes), findings=tuple(findings), prior=prior
         )
         names = list(X.columns) if hasattr(X, "columns") else None
-        shape = getattr(X, "shape", ())
+        shape: Any = getattr(X, "shape", ())
         self.n_features_in_ = (
             len(names) if names else shape[1] if len(shape) == 2 else len(table.schema.columns)
         )
-        if names and all(isinstance(name, str) for name in names):
-            self.feature_names_in_ = np.array(names, object)
-        elif hasattr(self, "feature_names_in_"):
-            del self.feature_names_in_
+        keep_feature_names(self, names)
         return self
 
     def _fit_on_dask(self, X: Any, y: Any, sample_weight: Any) -> Self:
@@ -187,6 +184,13 @@ class Classifier(ClassifierMixin, Estimator):
 
 class Regressor(RegressorMixin, Estimator):
     _task = "regression"
+
+
+def keep_feature_names(estimator: Any, names: Any) -> None:
+    """scikit-learn has `feature_names_in_` only after a fit on columns that are all named by text."""
+    vars(estimator).pop("feature_names_in_", None)
+    if names and all(isinstance(name, str) for name in names):
+        estimator.feature_names_in_ = np.array(names, object)
 
 
 def seed_of(random_state: Any) -> Any:

@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-import numpy as np
 from sklearn.base import ClusterMixin
 
 from glasswood.data.columns import KindChoice
-from glasswood.estimators.base import Estimator, seed_of
+from glasswood.estimators.base import Estimator, keep_feature_names, seed_of
 from glasswood.learn.clusters.options import ClusterOptions
 from glasswood.learn.clusters.procedure import cluster
 from glasswood.models.clusters.divisive import DivisiveModel
@@ -25,9 +24,7 @@ class _Clustering(ClusterMixin, Estimator):
         self.n_clusters_ = self.model_.n_clusters
         schema = self.model_.schema
         self.n_features_in_ = len(schema.columns) + len(schema.ignored)
-        self.__dict__.pop("feature_names_in_", None)
-        if (names := list(getattr(X, "columns", ()))) and all(isinstance(name, str) for name in names):
-            self.feature_names_in_ = np.array(names, object)
+        keep_feature_names(self, list(getattr(X, "columns", ())))
         return self
 
 

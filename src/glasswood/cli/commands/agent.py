@@ -6,9 +6,8 @@ import typer
 
 from glasswood.cli import terminal
 from glasswood.cli.agent_flags import EnvironmentName, LogReading, Practising, Surroundings, settings_of
-from glasswood.cli.commands.train import _command_line
 from glasswood.cli.flags import AsJson, output_flag
-from glasswood.cli.outputs import check_outputs, deliver, save_model
+from glasswood.cli.outputs import check_outputs, command_line, deliver, save_model
 from glasswood.cli.progress import Task
 from glasswood.cli.reading import comma_list, load_model, print_notes
 
@@ -68,7 +67,7 @@ def train(
     world = Task("Opening").run(open_world, environment, settings, None, reading.options)
     task = Task("Learning")
     agent = task.run(train_agent, world, method, settings, Watcher(task.report))
-    agent = agent.recording(command=_command_line(context.obj))
+    agent = agent.recording(command=command_line(context.obj))
     if as_json:
         terminal.emit_json(agent_as_data(agent))
     else:

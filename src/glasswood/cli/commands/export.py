@@ -18,7 +18,9 @@ def export(
     model_path: ModelPath,
     to: Annotated[
         str,
-        typer.Option(metavar="FORM", help="sql, python, javascript, onnx, dot, svg or bif.", show_default=False),
+        typer.Option(
+            metavar="FORM", help="sql, python, javascript, onnx, dot, svg or bif.", show_default=False
+        ),
     ],
     dialect: Annotated[
         str | None,

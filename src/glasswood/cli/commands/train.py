@@ -9,8 +9,7 @@ import typer
 from glasswood.cli import terminal
 from glasswood.cli.flags import AsJson, DataPath, IncludeRows, Scheduler, flags_under, output_flag
 from glasswood.cli.learning import Learning
-from glasswood.cli.outputs import check_outputs, deliver, save_model
-from glasswood.cli.outputs import command_line as _command_line
+from glasswood.cli.outputs import check_outputs, command_line, deliver, save_model
 from glasswood.cli.progress import Task
 from glasswood.cli.reading import Reading
 
@@ -122,7 +121,7 @@ def train(
         training = Task("Training and scoring" if planned.trial.splits else "Training")
         watcher = Watcher(training.report, [] if steps else None)
         model = training.run(job.run, options, watcher, simplify=simplify)
-    model = model.recording(command=_command_line(context.obj))
+    model = model.recording(command=command_line(context.obj))
 
     if as_json:
         recorded = {} if watcher.steps is None else {"steps": steps_as_data(model, watcher.steps)}

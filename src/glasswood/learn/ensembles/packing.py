@@ -42,8 +42,8 @@ class Packer:
     def member(self, output: Output, order: np.ndarray, leaves: Leaves) -> Member:
         """`order` lists the nodes breadth first."""
         n_nodes, columns = len(order), self._layout.columns
-        kinds = (np.int32, np.float64, np.int8, np.int32)
-        kept = _Nodes(*(np.empty(n_nodes, kind) for kind in kinds), np.empty(len(output.routes), np.int32))
+        by_node = [np.empty(n_nodes, kind) for kind in (np.int32, np.float64, np.int8, np.int32)]
+        kept = _Nodes._make([*by_node, np.empty(len(output.routes), np.int32)])
         gains, (first_route, cuts), (low, high) = (
             np.zeros(len(columns)),
             np.empty((2, n_nodes), np.int64),

@@ -106,5 +106,10 @@ def wrapped(member: Learner, method: str, member_seed: int | None = None) -> Wra
             "Choose a classifier, or leave --multilabel out."
         )
     same = {field.name: getattr(member, field.name) for field in fields(Learner)}
-    own = {"title": METHOD_TITLES[known], "classifies": False, "regresses": False, "multilabel": True}
+    own: dict[str, Any] = {
+        "title": METHOD_TITLES[known],
+        "classifies": False,
+        "regresses": False,
+        "multilabel": True,
+    }
     return Wrapped(**same | own, member=member, method=known, member_seed=member_seed)

@@ -13,11 +13,10 @@ def in_breadth_first_order(
 ) -> np.ndarray:
     """The places reached from the root, where the node `stands_in[place]` supplies each one's children."""
     order = np.empty(len(stands_in), np.int64)
-    return order[
-        : _visit(
-            *(np.ascontiguousarray(part, np.int64) for part in (first_child, n_children, stands_in)), order
-        )
-    ]
+    first, counts, standing = (
+        np.ascontiguousarray(part, np.int64) for part in (first_child, n_children, stands_in)
+    )
+    return order[: _visit(first, counts, standing, order)]
 
 
 @kernel
