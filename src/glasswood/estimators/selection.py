@@ -33,8 +33,8 @@ class FeatureSelector(TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         if y is None:
             raise DataError("FeatureSelector requires y to be passed, but the target y is None.")
-        inputs, task = inputs_of(X), self.task or ("multilabel" if _holds_sets(y) else None)
-        table = training_table(inputs, y, task=task, sample_weight=sample_weight, kinds=self.kinds)
+        inputs = inputs_of(X)
+        table = training_table(inputs, y, task=self.task, sample_weight=sample_weight, kinds=self.kinds)
         kept, self.scores_ = select_columns(table, self.k, self.by)
         self.schema_, self.n_features_in_, self._kept = table.schema, inputs.n_columns, np.sort(kept)
         self.__dict__.pop("feature_names_in_", None)
@@ -72,13 +72,6 @@ class FeatureSelector(TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         tags.target_tags.required = True
         return tags
-
-
-def _holds_sets(y: Any) -> bool:
-    if len(shape := getattr(y, "shape", ())) == 2:
-        return shape[1] > 1
-    first = next(iter(y if hasattr(y, "__iter__") else np.asarray(y)), None)
-    return isinstance(first, list | tuple | set | frozenset | np.ndarray | pl.Series)
 
 
 def _as_array(X: Any) -> np.ndarray:

@@ -55,7 +55,7 @@ def fit(table: Table, options: Options, watcher: Watcher) -> StackModel:
 def best_weights(errors: np.ndarray) -> np.ndarray:
     """The average of the members' errors (a row each) with the least squared size."""
     # Minimising |Ew|² + (Σw - 1)² gives the constrained answer, up to a factor.
-    triangle = np.linalg.qr(errors.T, mode="r")
+    triangle = np.asarray(np.linalg.qr(errors.T, mode="r"))
     system = np.vstack([triangle / (np.abs(triangle).max() or 1), np.ones(len(errors))])
     weights = nnls(system, np.eye(len(system))[-1])[0]
     weights[weights < _LEAST_WEIGHT * weights.sum()] = 0

@@ -18,7 +18,7 @@ MEASURES = {"gain": "information gain", "chi2": "χ²"}
 _CELLS_A_BLOCK = 1 << 21
 _NEGLIGIBLE = 1e-15
 _FULL_COLUMN = 0.5
-"""A column of a sparse matrix with more than this share of its cells filled is a measurement like any other."""
+"""A column of a sparse matrix that is fuller than this is a measurement like any other."""
 
 
 def _gain(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
@@ -73,7 +73,7 @@ class _Counts:
         return np.array([sums, owners @ (sizes > 0) + (zeros > 0)])
 
     def _sums(self, sizes: np.ndarray, joint: csr_array, is_rest: bool) -> np.ndarray:
-        """For each bin. A column's rest is the rows in none of its bins, and `joint` counts those outside it."""
+        """For each bin. A column's rest is the rows in no bin; `joint` then counts those outside it."""
         distinct, place = np.unique(sizes, return_inverse=True)
         totals, repeats = np.unique(self._totals, return_counts=True)
         blocks = np.array_split(distinct, len(distinct) * len(totals) // _CELLS_A_BLOCK + 1)
