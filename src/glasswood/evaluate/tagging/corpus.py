@@ -24,7 +24,8 @@ def corpus_for(model: TagModel, path: str | os.PathLike[str], **reading: Any) ->
         given = {name: options[name] for name in REMEMBERED if name in options} | given
     if not given.get("with_tags", True):
         given.pop("tags", None)
-    return read_corpus(path, **{"vocabulary": model.vocabulary} | given)
+    given.setdefault("vocabulary", model.vocabulary)
+    return read_corpus(path, **given)
 
 
 def corpus_fingerprint(prepared_texts: list[str]) -> str:

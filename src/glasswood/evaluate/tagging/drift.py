@@ -17,7 +17,9 @@ _FALSE_ALARMS = 0.01
 """For each of the three kinds, shared among all the tags or pairs that are tested."""
 _LEAST_RATIO = 1.5
 _LEAST_ACCURACY_CHANGE = 0.03
-_FEWEST_FOR_A_PAIR = 5
+_FEWEST_USES = 5
+"""Seen or expected. With fewer, the test raises too many false alarms."""
+_FEWEST_FOR_ACCURACY = 20
 _MOST_NAMED = 5
 
 
@@ -66,7 +68,7 @@ class Drift(Struct, frozen=True):
                 f"{name} drifted: {listing(shifts, 'and', _MOST_NAMED)}." if shifts else f"{name}: no drift."
             )
         if self.accuracy is None:
-            return [*lines, "Accuracy: not measured."]
+            return [*lines, "Accuracy: too few documents were scored to judge."]
         state = " drifted:" if self.accuracy.drifted else ": no drift."
         return [*lines, f"Accuracy{state} P@1 went {change(self.accuracy)}."]
 
@@ -83,7 +85,7 @@ def drift_of(model: TagModel) -> Drift | None:
     found = _beyond_chance(old.counts, old.n_documents, new.counts, new.n_documents)
     frequency = [Shift(tags[tag], *shares) for tag, *shares in found]
     pairs, accuracy = _pairs(tags, old, new), None
-    if before.record.n_documents and now.record.n_documents:
+    if min(before.record.n_documents, now.record.n_documents) >= _FEWEST_FOR_ACCURACY:
         counts = (
             count for one in (before.record, now.record) for count in (one.n_first_right, one.n_documents)
         )
@@ -100,7 +102,7 @@ def _pairs(tags: tuple[Label, ...], old: Usage, new: Usage) -> list[Shift]:
     """Only pairs whose tags both occur in both periods: the rest is a change of frequency."""
     either = old.together + new.together
     firsts, seconds = entry_rows(either), either.indices
-    is_common = np.minimum(old.counts, new.counts) >= _FEWEST_FOR_A_PAIR
+    is_common = np.minimum(old.counts, new.counts) >= _FEWEST_USES
     # Each pair once, as the share of its rarer tag's documents.
     rank = np.argsort(np.argsort(old.counts, kind="stable"))
     tested = is_common[firsts] & is_common[seconds] & (rank[firsts] < rank[seconds])
@@ -108,7 +110,7 @@ def _pairs(tags: tuple[Label, ...], old: Usage, new: Usage) -> list[Shift]:
     if not len(firsts):
         return []
     counts = (part for one in (old, new) for part in (one.together[firsts, seconds], one.counts[firsts]))
-    return [Shift(tags[seconds[at]], *shares, tags[firsts[at]]) for at, *shares in _beyond_chance(*counts)]
+    return [Shift(tags[seconds[at]], was, now, tags[firsts[at]]) for at, was, now in _beyond_chance(*counts)]
 
 
 def _surprise(old_hits: Any, old_total: Any, new_hits: Any, new_total: Any) -> Any:
@@ -131,6 +133,7 @@ def _beyond_chance(
     matters = (np.maximum(before, now) >= _LEAST_RATIO * np.minimum(before, now)) | (
         np.abs(before - now) >= 0.1
     )
+    matters &= np.maximum(before, now) * new_total >= _FEWEST_USES
     places = np.flatnonzero(matters & (surprise > chdtri(1, _FALSE_ALARMS / len(surprise))))
     places = places[np.argsort(-surprise[places], kind="stable")]
     return list(zip(places.tolist(), before[places].tolist(), now[places].tolist(), strict=True))

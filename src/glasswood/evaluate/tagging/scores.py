@@ -166,7 +166,7 @@ def _calibration(scores: csr_array, truth: csr_array) -> list[ScoreBin]:
     ]
 
 
-def _doubts(scores: csr_array, truth: csr_array, chosen: csr_array) -> list[tuple[Any, int, int, float]]:
+def _doubts(scores: csr_array, truth: csr_array, chosen: csr_array) -> list[tuple[Any, ...]]:
     """A low score speaks against a tag only as far as the model usually finds that tag."""
     recalls = (truth * chosen).sum(axis=0) / (truth.sum(axis=0) + 1)
     own, found = _at_entries(scores, truth), recalls[truth.indices]

@@ -63,8 +63,8 @@ def read(
     renumbered[kept] = np.arange(len(kept))
     lexicon = Lexicon(KeyIndex(keys), groups_of(keys), rarities_of(frequencies[kept], len(texts)), lengths)
     features = lexicon.weighed(_stacked(counted, renumbered, int(frequencies[kept].sum()), len(kept)))
-    stacked = (vstack(pieces, format="csr") for pieces in (parts, list(map(names.mentions, parts))))
-    return lexicon, Documents(features, *stacked, tags)
+    mentions = vstack(list(map(names.mentions, parts)), format="csr")
+    return lexicon, Documents(features, vstack(parts, format="csr"), mentions, tags)
 
 
 def _numbered(index: KeyIndex, keys: np.ndarray) -> np.ndarray:

@@ -11,10 +11,13 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba import extending, types
+from numba.extending import models, overload, register_model
 
 WIDTH = 16
+
+_intrinsic: Any = extending.intrinsic
+"""Its functions take a typing context first, which their callers leave out."""
 
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _POSITIONS = ir.VectorType(ir.IntType(32), WIDTH)
@@ -40,7 +43,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(builder.bitcast(data, _VECTOR.as_pointer()), [row])
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, array: Any, row: Any) -> Any:
     """A row of a contiguous float32 array, taken as rows of `WIDTH`."""
 
@@ -50,7 +53,7 @@ def load(_: Any, array: Any, row: Any) -> Any:
     return _LANES(array, row), emit
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
@@ -58,7 +61,7 @@ def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
     return types.void(array, row, lanes), emit
 
 
-@intrinsic
+@_intrinsic
 def prefetch(_: Any, array: Any, element: Any) -> Any:
     """Start fetching an element's cache line. The element need not exist."""
 
@@ -76,7 +79,7 @@ def prefetch(_: Any, array: Any, element: Any) -> Any:
     return types.void(array, element), emit
 
 
-@intrinsic
+@_intrinsic
 def spread(_: Any, number: Any) -> Any:
     """The number in every lane."""
 
@@ -88,7 +91,7 @@ def spread(_: Any, number: Any) -> Any:
     return _LANES(number), emit
 
 
-@intrinsic
+@_intrinsic
 def positive_part(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.select(
@@ -98,7 +101,7 @@ def positive_part(_: Any, lanes: Any) -> Any:
     return _LANES(lanes), emit
 
 
-@intrinsic
+@_intrinsic
 def any_above(_: Any, left: Any, right: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         bits = builder.bitcast(builder.fcmp_ordered(">", *arguments), ir.IntType(WIDTH))
@@ -108,7 +111,7 @@ def any_above(_: Any, left: Any, right: Any) -> Any:
 
 
 def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
-    @intrinsic
+    @_intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
         return _LANES(left, right), lambda context, builder, _, both: getattr(builder, instruction)(*both)
 

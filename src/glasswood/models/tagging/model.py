@@ -124,7 +124,7 @@ class TagModel(LabelModel):
             result += lists
         return result
 
-    def predict(self, data: Any, n_jobs: int | None = None, *, groups: bool = False) -> list[list[Label]]:
+    def predict(self, data: Any, n_jobs: int | None = None, *, groups: bool = False) -> Any:
         """Each text's chosen tags, best first. `groups` falls back to parents that are not tags as well."""
         model, result = replace(self, fallback="any") if groups else self, []
         for _, ranking in model.rankings(self.texts_of(data), None, n_jobs):

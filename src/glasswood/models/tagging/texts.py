@@ -29,7 +29,7 @@ def _text_of(cell: Any) -> str:
     if isinstance(cell, list | tuple | np.ndarray):
         return joined(*map(_text_of, cell))
     if isinstance(cell, str | int | float | np.number):
-        return text_of(cell) if cell == cell else ""
+        return text_of(cell.item() if isinstance(cell, np.number) else cell) if cell == cell else ""
     if cell is None or type(cell).__name__ == "NAType":
         return ""
     raise DataError(f"A text must be a string, not {type(cell).__name__}. Convert it first.")

@@ -28,7 +28,9 @@ def as_data(model: TagModel) -> dict[str, Any]:
     if record.is_enough:
         held_out = {"n_documents": round(record.n_documents), "precision_at_1": record.precision_at_1}
     if held_out and thresholds.top_k is None:
-        held_out |= zip(("micro_precision", "micro_recall", "micro_f1"), record.measures(thresholds.shared), strict=True)
+        held_out |= zip(
+            ("micro_precision", "micro_recall", "micro_f1"), record.measures(thresholds.shared), strict=True
+        )
     return {
         "n_documents": model.training.n_rows,
         "n_tags": len(model.tags),
@@ -65,9 +67,14 @@ def write_suggestions(
     from glasswood.data.labels.forms import separator_of
     from glasswood.data.write import check_output, write_table
 
-    chosen = pl.Series("tags", [[str(one.tag) for one in own if one.chosen] for own in lists], pl.List(pl.String))
+    chosen = pl.Series(
+        "tags", [[str(one.tag) for one in own if one.chosen] for own in lists], pl.List(pl.String)
+    )
     is_flat = check_output(path) in (".csv", ".tsv")
-    columns = [pl.Series("id", ids, pl.String), chosen.list.join(separator_of(model.schema.target)) if is_flat else chosen]
+    columns = [
+        pl.Series("id", ids, pl.String),
+        chosen.list.join(separator_of(model.schema.target)) if is_flat else chosen,
+    ]
     for rank in range(1, 1 + min(limit, len(model.tags))):
         found = [own[rank - 1] if rank <= len(own) else None for own in lists]
         columns.append(pl.Series(f"tag_{rank}", [one and str(one.tag) for one in found], pl.String))
