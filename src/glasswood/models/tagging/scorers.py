@@ -25,6 +25,7 @@ LOG_ODDS_A_MARGIN = 4.0
 _MARGINS_A_BATCH = 250_000
 _CELLS_IN_THE_HEAD = 1_000_000
 _TEXTS_WORTH_A_HEAD = 200
+_TEXTS_AT_ONCE = 200
 
 
 def texts_a_batch(n_tags: int) -> int:
@@ -108,7 +109,8 @@ class ModelScorer:
             np.flatnonzero(np.isin(features.indices, self.columns)),
         )
         whole = self.margins(features)[0, tags]
-        for some in np.array_split(used, len(used) // 200 + 1):
+        for start in range(0, len(used), _TEXTS_AT_ONCE):
+            some = used[start : start + _TEXTS_AT_ONCE]
             data = np.tile(features.data[used], (len(some), 1)) * (used != some[:, None])
             starts, indices = np.arange(len(some) + 1) * len(used), np.tile(features.indices[used], len(some))
             result[some] = (
