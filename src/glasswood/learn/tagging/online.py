@@ -107,7 +107,7 @@ def _stepped(
     n_known, latest = len(model.lexicon), Period(Usage.of(tags, model.names.mentions(parts)), record)
     lexicon, features = with_features(model, texts)
     assert isinstance(model.scorer, LinearScorer) and model.window is not None
-    scorer = adjusted(model.scorer, lexicon, features, tags, rejected, kept)
+    scorer = adjusted(model.scorer, lexicon, model.usage.counts, features, tags, rejected, kept)
     history = Period(model.usage, model.record).followed_by(latest, kept)
     model = replace(
         model,

@@ -56,10 +56,10 @@ class TrackRecord:
     def best_threshold(self) -> float:
         """With calibrated scores, F1 peaks at half its own best value (Lipton, Elkan and Naryanaswamy, 2014).
 
-        That is far steadier than the place of the peak. With little to go on, F1 is taken to be 2/3.
+        That is far steadier than the place of the peak. With little to go on, F1 is taken to be 0.8.
         """
         passed, right = self._from_each_step()
-        best = (2 * right / (passed + self.n_true)).max() if self.is_enough else 2 / 3
+        best = (2 * right / (passed + self.n_true)).max() if self.is_enough else 0.8
         return max(0.1, round(best / 2 * N_STEPS) / N_STEPS)
 
     def sure_precisions(self) -> np.ndarray:
