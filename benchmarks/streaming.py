@@ -78,8 +78,12 @@ def memory():
 
 
 def exact():
-    heading("The exact tree", "Training", "Time", "Peak memory", "Accuracy")
-    show("30,000,000 rows, in memory", *train(files(FILES), "--folds", "0", "--memory-limit", "1TB"))
+    X, y = np.empty((FILES * FILE_ROWS, 12)), np.empty(FILES * FILE_ROWS, np.int32)
+    for place in range(FILES):
+        frame, rows = generated(FILE_ROWS, place + 1), slice(place * FILE_ROWS, (place + 1) * FILE_ROWS)
+        X[rows], y[rows] = frame.drop("y").to_numpy(), frame["y"].to_numpy()
+    tree, fresh = gw.TreeClassifier(LEAVES, prune=False).fit(X, y), generated(FILE_ROWS, 0)
+    print(f"\nThe exact tree on 30,000,000 rows: {100 * tree.score(fresh.drop('y'), fresh['y']):.2f}%")
 
 
 def workers():
