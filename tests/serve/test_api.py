@@ -155,3 +155,12 @@ def test_the_openapi_document_resolves_and_its_page_needs_no_network(client):
     assert {"Query", "Results", "Rows"} <= named <= set(document.json()["components"]["schemas"])
     assert "https://" not in client.get("/docs").text
     assert client.get("/health").json() == {"status": "ok", "projects": 2}
+
+
+def test_a_models_own_warning_goes_to_each_client_that_caused_it(tmp_path):
+    rows = {"size": list(range(40)), "price": [2.5 * size + size % 3 for size in range(40)]}
+    gw.train({**rows, "rooms": [1, 2] * 20}, "price", model="linear", folds=0).save(tmp_path / "price.json")
+    with TestClient(application([tmp_path / "price.json"])) as client:
+        for size in (900, 900, 20):
+            answer = client.post("/v1/projects/price/predict", json={"rows": [{"size": size, "rooms": 1}]})
+            assert ("Extrapolation" in str(answer.json()["warnings"])) == (size == 900)
