@@ -162,3 +162,19 @@ def test_a_damaged_corpus_is_read_or_clearly_refused(form, start, length, patch)
         assert "the stream" in str(error)
     else:
         assert len(corpus.texts) == len(corpus.tags) == len(corpus.ids)
+
+
+def test_only_the_cells_of_uris_are_an_annif_lines_subjects(tmp_path):
+    lines = ['"A ""soft"" steel"\t<urn:x:1>\tchecked by Ann', "Rye\tbread\t<urn:x:2> <urn:x:3>", "Untagged\t"]
+    (path := tmp_path / "short.tsv").write_text("\n".join(lines))
+    corpus = read_corpus(path)
+    assert corpus.texts == ['A "soft" steel', "Rye bread", "Untagged"]
+    assert corpus.tags == [("urn:x:1",), ("urn:x:2", "urn:x:3"), ()]
+
+
+@pytest.mark.parametrize("ending", ["", "/*.jsonl"])
+def test_a_corpus_may_be_in_several_tables(tmp_path, ending):
+    for place, line in enumerate(FORMS["json lines"].splitlines()):
+        (tmp_path / f"part-{place}.jsonl").write_text(line)
+    corpus = read_corpus(f"{tmp_path}{ending}")
+    assert (corpus.texts, corpus.tags) == (TEXTS, TAGS)

@@ -46,7 +46,13 @@ def read_corpus(
     columns = [text] if isinstance(text, str) else list(text)
     if isinstance(path, str | os.PathLike) and (Path(path) / "Posts.xml").is_file():
         path = Path(path) / "Posts.xml"
-    if isinstance(path, str | os.PathLike) and os.path.isdir(path):
+    if isinstance(path, str | os.PathLike) and _is_in_parts(Path(path)):
+        from glasswood.data.parts import read_whole
+
+        source = read_whole(path, options)
+        notes += source.notes
+        found = table_documents(source, columns, tags, label_separator, with_tags, origin)
+    elif isinstance(path, str | os.PathLike) and os.path.isdir(path):
         found = files.folder_documents(Path(path), options.encoding, with_tags, origin)
     else:
         data = load(path, origin)
@@ -61,6 +67,17 @@ def read_corpus(
     known = _with_own_labels(dict(vocabulary or {}), found.labels)
     named = _named(found.tags, known, origin) if with_tags and found.tags is not None else None
     return Corpus(origin.file or "", found.texts, named, found.ids, known, notes, found.text_columns)
+
+
+def _is_in_parts(path: Path) -> bool:
+    """A folder or a pattern of tables, as `train` takes."""
+    if path.is_dir():
+        return not files.holds_documents(path) and any(map(_is_part, path.rglob("*")))
+    return "*" in str(path) and _is_part(path) and not path.exists()
+
+
+def _is_part(path: Path) -> bool:
+    return Path(path.name.lower().removesuffix(".gz")).suffix in (".csv", ".jsonl", ".ndjson", ".parquet")
 
 
 def _in_own_format(data: bytes, with_tags: bool, origin: Origin) -> Documents | None:

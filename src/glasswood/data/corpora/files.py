@@ -24,7 +24,7 @@ _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(.*?)^\1[ \t]*\r?$", re.S | 
 def folder_documents(folder: Path, encoding: str | None, with_tags: bool, origin: Origin) -> Documents:
     files = sorted(_files_under(folder))
     present, labels = set(files), dict[str, str]()
-    paths = [path for path in files if path.suffix.lower() in TEXT_SUFFIXES | {".json"} or _is_bare(path)]
+    paths = [path for path in files if _is_document(path)]
     if not paths:
         raise origin.error(f"The folder holds no {', '.join(sorted(TEXT_SUFFIXES))} or .json file.")
     texts, tags = [], []
@@ -72,9 +72,13 @@ def _files_under(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _is_bare(path: Path) -> bool:
+def holds_documents(folder: Path) -> bool:
+    return any(map(_is_document, _files_under(folder)))
+
+
+def _is_document(path: Path) -> bool:
     """Mail and news archives number their files."""
-    return path.name.isdigit()
+    return path.suffix.lower() in TEXT_SUFFIXES | {".json"} or path.name.isdigit()
 
 
 def _utf8(path: Path, encoding: str | None) -> bytes:

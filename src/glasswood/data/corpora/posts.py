@@ -43,5 +43,6 @@ def post_documents(data: bytes, origin: Origin) -> Documents:
         raise origin.error_on(error.lineno, problem) from error
     if not texts:
         raise origin.error("It holds no questions. Of a Stack Exchange dump, give Posts.xml.")
-    origin.note(f"{counted(n_rows - len(texts), 'post')} that are not questions were left out.")
+    if n_rows > len(texts):
+        origin.note(f"{counted(n_rows - len(texts), 'post')} that are not questions were left out.")
     return Documents(texts, tags, ids)
