@@ -29,6 +29,9 @@ _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
 class Part(Protocol):
+    @property
+    def name(self) -> str: ...
+
     def pieces(self, cells: int, columns: Sequence[str] | None = None) -> Iterator[Source]:
         """At least one, each of about so many cells. `columns` names those that are needed, as a hint."""
 
@@ -43,6 +46,10 @@ class FilePart:
     """Of a Parquet file."""
     keys: tuple[tuple[str, str], ...] = ()
     """Columns whose one value is in a folder's name, as in year=2024."""
+
+    @property
+    def name(self) -> str:
+        return self.path
 
     def pieces(self, cells: int, columns: Sequence[str] | None = None) -> Iterator[Source]:
         if self.rows is None:

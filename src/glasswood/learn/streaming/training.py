@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -16,20 +15,13 @@ from glasswood.evaluate.held_out import HeldOut, prior_of
 from glasswood.evaluate.scoring import summarise
 from glasswood.learn.checks.labels import find_rare_classes
 from glasswood.learn.options import Options
+from glasswood.learn.streaming import trees
 from glasswood.learn.streaming.preparing import Prepared
 from glasswood.learn.streaming.stream import DRAWS, Gathered, Reader, gathered_from
 from glasswood.learn.summary import summary_of
 from glasswood.models.model import Model
 from glasswood.models.results import Evaluation
 
-_FITS = {
-    "tree": ("trees", "fit_default"),
-    "cart": ("trees", "fit_cart"),
-    "id3": ("trees", "fit_id3"),
-    "forest": ("forests", "fit_forest"),
-    "ml-tree": ("labels", "fit_tree"),
-    "ml-forest": ("labels", "fit_forest"),
-}
 _MOST_NOTES = 5
 _TRAINED_AGAIN = ("cart", "id3", "naive-bayes")
 """On all rows once they are scored, so that they equal the models made in memory."""
@@ -76,9 +68,16 @@ def _fit(prepared: Prepared, least_draw: int, options: Options) -> Model:
         from glasswood.learn.streaming import bayes
 
         return bayes.fit(prepared.stream, prepared.plan.table, least_draw, options)
-    module, function = _FITS[name]
     data = replace(prepared.stream.binned, draws=range(least_draw, DRAWS))
-    return getattr(import_module(f"{__package__}.{module}"), function)(data, options)
+    if name == "forest":
+        from glasswood.learn.streaming import forests
+
+        return forests.fit_forest(data, options)
+    if name in ("ml-tree", "ml-forest"):
+        from glasswood.learn.streaming import labels
+
+        return labels.fit_tree(data, options) if name == "ml-tree" else labels.fit_forest(data, options)
+    return {"tree": trees.fit_default, "cart": trees.fit_cart, "id3": trees.fit_id3}[name](data, options)
 
 
 @dataclass(frozen=True)
@@ -111,8 +110,7 @@ def _last_pass(
         answers = [_answers_type(model).of(scored, held, prior, 1)] if held.n_rows else []
         trained = gathered_from(replace(table, keys=[]).take(np.flatnonzero(draws >= least_draw)))
         total += _Last(table.n_rows, hash_sum(model, table), trained, answers, [])
-    name = getattr(part, "path", None) or getattr(part, "name", "")
-    return replace(total, notes=[f"{name}: {note}" for note in alerts_among(notes)])
+    return replace(total, notes=[f"{part.name}: {note}" for note in alerts_among(notes)])
 
 
 def _answers_type(model: Model) -> Any:
