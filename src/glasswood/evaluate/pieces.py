@@ -79,7 +79,7 @@ def _piece(model: Model, table: Table) -> _Piece:
     return _Piece(evaluation, float(weights.sum()), mean, variance, {})
 
 
-def _label_piece(model: Model, table: Table) -> _Piece:
+def _label_piece(model: Any, table: Table) -> _Piece:
     from glasswood.evaluate.multilabel.answers import LabelAnswers
     from glasswood.evaluate.multilabel.scoring import summarise_labels
 
@@ -120,7 +120,7 @@ def _on_all_rows(sampled: Evaluation, pieces: list[_Piece]) -> Evaluation:
         labels=_commonest(labels),
         unseen_labels=sum(part.unseen_labels or 0.0 for part in parts) or None,
         confusion=tuple(map(tuple, np.sum([part.confusion for part in parts], axis=0).tolist())),
-        unseen=tuple(np.sum([part.unseen for part in parts if part.unseen] or [[]], axis=0).tolist()),
+        unseen=tuple(np.sum([part.unseen for part in parts if part.unseen] or [()], axis=0).tolist()),
     )
     if sampled.mae is None:
         return whole

@@ -113,7 +113,7 @@ def _record(content: str, labels: dict[str, str], origin: Origin) -> tuple[str, 
 def _text_and_tags(fields: dict[Any, Any], labels: dict[str, str], origin: Origin) -> tuple[str, list[str]]:
     fields = {str(name).casefold(): value for name, value in fields.items()}
     text = joined(*(plain_text(fields[name]) for name in TEXT_NAMES if isinstance(fields.get(name), str)))
-    tags = next((fields[name] for name in TAG_NAMES if fields.get(name)), [])
+    tags: Any = next((fields[name] for name in TAG_NAMES if fields.get(name)), [])
     tags = tags.split(",") if isinstance(tags, str) else tags if isinstance(tags, list) else [tags]
     return text, [tag_of(tag, labels, origin) for tag in tags if tag is not None]
 

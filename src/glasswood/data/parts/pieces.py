@@ -116,7 +116,7 @@ def text_pieces(path: str, options: ReadOptions, cells: int) -> Iterator[Source]
     yield read_source(path if os.path.isfile(path) else whole, options)
 
 
-def _opened(path: str, stack: ExitStack) -> tuple[IO[bytes], bool]:
+def _opened(path: str, stack: ExitStack) -> tuple[Any, bool]:
     stream: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
     is_packed = hasattr(stream, "peek") and stream.peek(2).startswith(b"\x1f\x8b")
     return (gzip.GzipFile(fileobj=stream) if is_packed else stream), is_packed

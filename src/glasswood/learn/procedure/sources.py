@@ -1,7 +1,7 @@
 """Files and frames alike, as tables that hold their own target."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -14,7 +14,7 @@ from glasswood.data.graded import GradedClasses
 from glasswood.data.inputs import Inputs, inputs_of
 from glasswood.data.named import Frame
 from glasswood.data.origin import Origin, match_name, quoted
-from glasswood.data.parts import PIECE_CELLS, each_piece, parts_of, read_whole
+from glasswood.data.parts import PIECE_CELLS, Part, each_piece, parts_of, read_whole
 from glasswood.data.parts.agreement import DateOrders, alerts_among, with_columns
 from glasswood.data.read import ReadOptions, Source
 from glasswood.data.schema import Schema
@@ -121,10 +121,11 @@ def score_on_parts(
 ) -> Evaluation:
     """The same for any data. A file, folder or Dask DataFrame is read a piece at a time."""
     check_has_answers(model)
+    parts: Iterable[Part]
     if is_dask(data):
         name, parts = "the Dask DataFrame", (part.compute() for part in frame_parts(data))
     elif isinstance(data, str | os.PathLike):
-        name, parts = os.path.basename(os.path.normpath(data)), iter(parts_of(data, options))
+        name, parts = os.path.basename(os.path.normpath(data)), parts_of(data, options)
     else:
         return score_on(model, open_data(data), weight, notes)
     sources = each_piece(parts, piece_cells(model))

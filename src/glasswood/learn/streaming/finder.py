@@ -56,8 +56,8 @@ class Finder:
         """The best test on one column, whatever it gains. Only cuts close to a finite threshold are tried."""
         layout = self._layouts[index]
         if np.isfinite(threshold):
-            n_values = layout.columns["n_values"][0]
-            middle = np.searchsorted(layout.bin_key[:n_values], threshold)
+            n_values = int(layout.columns["n_values"][0])
+            middle = int(np.searchsorted(layout.bin_key[:n_values], threshold))
             leeway = max(1, int(_LEEWAY * n_values))
             places = np.arange(n_values).clip(max(0, middle - leeway), min(n_values - 1, middle + leeway))
             near = np.zeros_like(sums)

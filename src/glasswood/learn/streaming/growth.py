@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -93,7 +94,7 @@ class Growth:
 
     def _batches(self, wanted: list[Node]) -> Iterator[list[tuple[Node, np.ndarray]]]:
         """As many nodes as have room for their sums, each with its next columns."""
-        sizes, batch, room = self.data.binning.sizes, [], self.data.stream.most_sums
+        sizes, batch, room = self.data.binning.sizes, list[Any](), self.data.stream.most_sums
         n_drawn = min(self.recipe.columns_drawn, len(sizes))
         for node in wanted:
             if node.untried is None:
@@ -167,7 +168,7 @@ class Growth:
             return bool(node.stats[VARIANCE] > 0 or not is_measured)
         if self._target.is_multilabel:
             return bool(((node.stats > 0) & (node.stats < node.weight)).any())
-        return np.count_nonzero(node.stats) > 1
+        return bool(np.count_nonzero(node.stats) > 1)
 
     def _request(self, batch: list[tuple[Node, np.ndarray]]) -> Request:
         targets = {node: DROPPED - 1 - place for place, (node, _) in enumerate(batch)}

@@ -84,7 +84,7 @@ def fit_default(data: Binned, options: Options) -> TreeModel:
     parts = _parts(_weighted(data, data.held_out, options)) if sizes_itself else []
     frontiers = [
         Frontier(output, laid_out(data), objective, most_leaves, searcher.place, rows)
-        for rows in parts or [None]
+        for rows in list[Table | None](parts or ()) or [None]
     ]
     size, curve = frontiers[0].most_leaves, None
     if parts:
