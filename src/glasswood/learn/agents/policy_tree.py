@@ -100,7 +100,8 @@ class TreeSearch:
         return float(self.is_best[rows, chosen].mean()) if len(rows) else 1.0
 
     def _candidates(self, size: int) -> Iterator[_Candidate]:
-        visits = self.visits.astype(float)
+        # Among very many states, new episodes may meet none that the table knows.
+        visits = self.visits.astype(float) if self.visits.any() else np.ones(len(self.visits))
         for attempt in range(_ROUNDS if size > 1 else 1):
             weights = visits * np.maximum(self.stakes, 0) if attempt == 1 else visits
             if not weights.any():

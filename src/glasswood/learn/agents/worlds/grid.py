@@ -10,6 +10,7 @@ from glasswood.models.agents.records import Environment
 
 _HEADINGS = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
 _BYTES_A_PAIR = 128
+_ENDLESS = "No cell ends an episode. If one should, write end after its reward, as in G: 10 end."
 
 
 def grid_world(text: str, name: str) -> World:
@@ -37,7 +38,8 @@ def grid_world(text: str, name: str) -> World:
     )
     transitions = _transitions(grid, kinds == position[WALL], *cells).starting(starts)
     space = counting_space(row=height, column=width)
-    return World(record, space, tuple(_HEADINGS), transitions, gamma=grid.gamma)
+    notes = () if (cells[-1] & (kinds != position[WALL])).any() else (_ENDLESS,)
+    return World(record, space, tuple(_HEADINGS), transitions, gamma=grid.gamma, notes=notes)
 
 
 def _transitions(grid: GridText, is_wall: np.ndarray, *cells: np.ndarray) -> Transitions:

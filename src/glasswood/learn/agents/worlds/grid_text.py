@@ -12,7 +12,10 @@ FLOOR, WALL, START = ".", "#", "S"
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d\d?)?"
 _SETTING = re.compile(r"(\S|[A-Za-z][\w -]*?)\s*[:=]\s*(.*)")
-_WORD = re.compile(r"[^\W\d_A-Z]{2}")
+_WORD = re.compile(r"[^\W_]{3,}|[^\W\d_A-Z]{2}")
+_LONE_WORD = re.compile(r"#+[^\W\d_]?[^\W\d_A-Z]{2,}")
+_HEADER = re.compile(r"(?i)\b(?:action|reward)|\ba\s+r\s+s(?:'|\B)")
+_FLOOR_CELL = re.compile(r"(?<![^\s.#,;])\.(?!\d)|\.\.")
 _TRAILING_COMMENT = re.compile(r"\s#.*")
 _REWARDS = {
     FIXED: re.compile(f"({_NUMBER})()"),
@@ -43,39 +46,51 @@ class GridText:
 
 
 def is_grid(text: str) -> bool:
-    """Whether the text starts with a setting or a row of cells, and not with a table's header."""
-    lines = (line.strip() for line in text[:65_536].splitlines())
-    line = next((line for line in lines if line and not _is_comment(line)), "")
-    if re.search(r"(?im)^(?!#).*\baction\b", text[:65_536]):
+    """Whether the text has no log's header, and starts with a setting or soon has a row of cells."""
+    lines = [line.strip() for line in text[:65_536].splitlines() if line.strip()]
+    lines = [_TRAILING_COMMENT.sub("", line) for line in lines if not line.startswith(WALL)][:20] or [""]
+    if any(_HEADER.search(line) for line in lines if not _SETTING.fullmatch(line)):
         return False
-    return bool(_SETTING.fullmatch(line)) or not re.search(r"[a-z,;]", line)
+    starts_so = _SETTING.fullmatch(lines[0]) or not re.search(r"[a-z,;]", lines[0])
+    return bool(starts_so) or any(map(_FLOOR_CELL.search, lines))
 
 
-def _is_comment(line: str) -> bool:
-    """# is also a wall, but no row of cells has a word in it."""
-    return line.startswith(WALL) and bool(_WORD.search(line))
+def _is_comment(text: str, symbols: set[str]) -> bool:
+    """# is also a wall, so a comment needs a word that is neither a number nor a run of cells."""
+    if not text.startswith(WALL) or not (len(text.split(maxsplit=1)) > 1 or _LONE_WORD.fullmatch(text)):
+        return False
+    return any(not (set(word) <= symbols or re.fullmatch(_NUMBER, word)) for word in _WORD.findall(text))
+
+
+def _cells(line: str, symbols: set[str]) -> list[str]:
+    """A comment has none."""
+    before, _, after = line.rpartition(f" {WALL}")
+    if before and _is_comment(WALL + after, symbols):
+        line = before.strip()
+    if _is_comment(line, symbols):
+        return []
+    cells = line.split()
+    return cells if len(cells) > 1 else list(line)
 
 
 def read_grid(text: str, origin: Origin) -> GridText:
-    grid, lines = GridText(), []
-    for number, line in enumerate(text.replace("−", "-").splitlines(), 1):
-        line = line.strip()
-        if not line or _is_comment(line):
-            continue
-        if setting := _SETTING.fullmatch(line):
+    grid, drawn = GridText(), {}
+    for number, line in enumerate(text.replace("−", "-").replace("\t", " ").splitlines(), 1):
+        if not line.lstrip().startswith(WALL) and (setting := _SETTING.fullmatch(line.strip())):
             try:
                 _set(grid, setting[1], _TRAILING_COMMENT.sub("", setting[2]).strip().casefold())
             except ValueError as error:
                 raise origin.error_on(number, str(error)) from None
         else:
-            cells = line.split()
-            grid.rows.append(cells if len(cells) > 1 else list(line))
-            lines.append(number)
+            drawn[number] = line.strip()
+    symbols = {START, *grid.legend}
+    rows = {number: row for number, line in drawn.items() if (row := _cells(line, symbols))}
+    grid.rows = list(rows.values())
     if not grid.rows:
         raise origin.error(
             "There is no map. Draw one with . for floor, # for walls, S to start and G for a goal."
         )
-    for number, row in zip(lines, grid.rows, strict=True):
+    for number, row in rows.items():
         if problem := _problem(grid, row):
             raise origin.error_on(number, problem)
     return grid
@@ -83,9 +98,11 @@ def read_grid(text: str, origin: Origin) -> GridText:
 
 def _problem(grid: GridText, row: list[str]) -> str | None:
     """A number on the map joins the legend, as an end with that reward."""
+    if row[0].casefold() in ("step", "slip", "gamma", "limit", "paid"):
+        return f"A setting needs a colon. Write {row[0]}: and then its value."
     for symbol in sorted(set(row) - {FLOOR, WALL, START, *grid.legend}):
         if not _REWARDS[FIXED].fullmatch(symbol) or len(symbol) > 30:
-            if len(symbol) > 1:
+            if len(symbol) > 1 or symbol in ",;":
                 return (
                     f"{quoted(symbol)} is not a cell. Put spaces between all cells or none, with . for floor."
                 )

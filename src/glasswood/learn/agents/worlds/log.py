@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from glasswood.data.adapters import cells_of
 from glasswood.data.encode import training_table
 from glasswood.data.interpret import as_numbers
-from glasswood.data.origin import Origin, counted
+from glasswood.data.origin import Origin, counted, quoted_list
 from glasswood.data.schema import Column
 from glasswood.data.table import Table
 from glasswood.learn.agents.transitions import Counts
 from glasswood.learn.agents.worlds.bins import binned_axis, default_bins
-from glasswood.learn.agents.worlds.log_columns import Log
+from glasswood.learn.agents.worlds.log_columns import Log, spread
 from glasswood.learn.agents.worlds.world import World, check_size
 from glasswood.models.agents.records import Environment
 from glasswood.models.agents.states import Axis, StateSpace
@@ -30,9 +30,7 @@ def log_world(frame: pl.DataFrame, origin: Origin, bins: int | None) -> World:
     log = Log(frame, origin)
     paid = log.role("reward")
     reward = as_numbers(cells_of(frame.get_column(paid), paid), paid, origin, strays="some").floats()
-    truncated = log.flags("truncated")
-    # `done` is true at either kind of ending.
-    terminated = log.flags("terminated") & ~(truncated & (log.named("terminated", "terminal") is None))
+    terminated, truncated = log.endings()
     table = _stacked_states(log, ~terminated)
     space = _space(table, bins)
     if space.size > MOST_STATES:
@@ -57,15 +55,27 @@ def log_world(frame: pl.DataFrame, origin: Origin, bins: int | None) -> World:
     logged, state = np.unique(before[whole], return_inverse=True)
     arrival = np.searchsorted(logged, after[whole]).clip(max=len(logged) - 1)
     ends = terminated[whole] | (logged[arrival] != after[whole])
-    if dead_ends := int((ends & ~terminated[whole]).sum()):
-        origin.note(
-            f"In {counted(dead_ends, 'row')} the next state has no row of its own, and counts as an end."
-        )
-    moves = (state, action[: frame.height][whole], reward[whole], np.where(ends, state, arrival), ends)
+    # Where the log says that the episode went on, a move that costs must not become a way out.
+    stays = ends & ~terminated[whole] & (reward[whole] < 0) & (log.having("terminated") is not None)
+    arrival, ends = np.where(ends, state, arrival), ends & ~stays
+    _note_assumptions(log, int((ends & ~terminated[whole]).sum()), int(stays.sum()))
+    moves = (state, action[: frame.height][whole], reward[whole], arrival, ends)
     is_last = truncated | terminated
-    is_last[whole] |= ends
+    is_last[whole] |= ends | stays
     is_first = _first_moves(log, is_last)
     return _world(log, space, table, logged, moves, is_first[whole])
+
+
+def _note_assumptions(log: Log, n_ends: int, n_stays: int) -> None:
+    if unused := log.unused():
+        log.origin.note(f"Ignored {quoted_list(unused)}. A feature X needs a column next_X.")
+    if log.blurs_endings:
+        log.origin.note("Each row that is done counts as terminated. Mark time limits in a column truncated.")
+    for count, meaning in ((n_ends, "an end"), (n_stays, "the state that was left")):
+        if count:
+            log.origin.note(
+                f"In {counted(count, 'row')} the next state has no row of its own, and counts as {meaning}."
+            )
 
 
 def _stacked_states(log: Log, goes_on: np.ndarray) -> Table:
@@ -79,6 +89,9 @@ def _stacked_states(log: Log, goes_on: np.ndarray) -> Table:
     kept = pl.Series(np.arange(frame.height)).set(pl.Series(~goes_on), None)
     after = pl.DataFrame({name: frame.get_column(other).gather(kept) for name, other in features.items()})
     both = pl.concat([before, after], how="vertical_relaxed")
+    both = pl.DataFrame([part for column in both for part in spread(column.name, column)])
+    if actions.dtype.is_float() and actions.n_unique() > _MOST_LEVELS and (actions % 1 != 0).any():
+        raise log.origin.error("The actions are continuous, and an agent needs a few. Round or group them.")
     origin = Origin(log.origin.file, lambda row: log.origin.place_of(row % frame.height), notes=[])
     return training_table(both, pl.concat([actions, actions]), task="classification", origin=origin)
 

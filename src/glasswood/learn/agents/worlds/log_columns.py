@@ -13,14 +13,33 @@ from glasswood.data.inputs import inputs_of
 from glasswood.data.origin import Origin, quoted, quoted_list
 from glasswood.errors import OptionError
 
+_TERMINATED = (
+    "terminated",
+    "terminal",
+    "terminals",
+    "termination",
+    "terminations",
+    "isterminal",
+    "isterminated",
+)
 _ROLES = {
-    "action": ("action", "a"),
-    "reward": ("reward", "r"),
-    "terminated": ("terminated", "terminal", "done"),
-    "truncated": ("truncated",),
+    "action": ("action", "actions", "a"),
+    "reward": ("reward", "rewards", "r"),
+    "terminated": (*_TERMINATED, "done", "dones", "isdone"),
+    "truncated": (
+        "truncated",
+        "truncation",
+        "truncations",
+        "istruncated",
+        "timelimittruncated",
+        "timeout",
+        "timeouts",
+    ),
     "episode": ("episode", "episodeid"),
 }
 _NEXT = ("next{}", "{}next", "{}'", "new{}", "{}prime")
+_VECTOR = r"^\s*(?:array\()?[\[(]([-+.,\s\deE]+)[\])](?:,\s*dtype=\w+)?\)?\s*$"
+_MOST_PARTS = 64
 _TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "1", "1.0"), True) | dict.fromkeys(
     ("false", "no", "n", "f", "0", "0.0", ""), False
 )
@@ -54,6 +73,20 @@ class Log:
             raise self._lacks("pair of columns for the state and the next state")
         return found
 
+    def unused(self) -> list[str]:
+        features = self.features()
+        used = {*features, *features.values(), *map(self.having, _ROLES)}
+        return [name for name in self.frame.columns if name not in used]
+
+    def endings(self) -> tuple[np.ndarray, np.ndarray]:
+        """Whether each row terminated, and whether it was truncated. `done` is true at either."""
+        terminated, truncated = self.flags("terminated"), self.flags("truncated")
+        return terminated if self.named(*_TERMINATED) else terminated & ~truncated, truncated
+
+    @property
+    def blurs_endings(self) -> bool:
+        return bool(self.having("terminated")) and not (self.named(*_TERMINATED) or self.having("truncated"))
+
     def _lacks(self, what: str) -> Exception:
         return self.origin.error(
             f"The log has no {what}: it has {quoted_list(self.frame.columns)}. Name the columns state, "
@@ -69,6 +102,19 @@ class Log:
             row = int(flags.is_null().arg_true()[0])
             raise self.origin.error(f"{quoted(name)} must be true or false, not {quoted(words[row])}.", row)
         return flags.to_numpy()
+
+
+def spread(name: str, both: pl.Series) -> list[pl.Series]:
+    """A feature for each number, where every state is a vector such as (3, 4) or [0.1 0.2]."""
+    if both.dtype in (pl.String, pl.Categorical):
+        numbers = both.cast(pl.String).str.extract(_VECTOR).str.extract_all(r"[^,\s]+")
+        lengths = numbers.list.len().drop_nulls().unique()
+        states = slice(len(both) // 2)
+        are_vectors = numbers[states].null_count() == both[states].null_count()
+        if are_vectors and len(lengths) == 1 and 0 < lengths[0] <= _MOST_PARTS:
+            parts = (numbers.list.get(at).cast(pl.Float64, strict=False) for at in range(lengths[0]))
+            return [part.alias(f"{name}_{at}") for at, part in enumerate(parts)]
+    return [both]
 
 
 def _plain(name: str) -> str:
@@ -92,6 +138,9 @@ def frame_of(source: Any) -> pl.DataFrame:
 
 
 def _series(column: Any, name: str) -> pl.Series:
+    if isinstance(next(iter(column), None), tuple | list | np.ndarray | pl.Series):
+        # As a file would hold them, for `spread`.
+        return pl.Series([None if one is None else str(np.ravel(one).tolist()) for one in column])
     cells = cells_of(column, name)
     if isinstance(cells, Labels):
         return pl.Series([*cells.values, None], strict=False).gather(cells.codes % (len(cells.values) + 1))
