@@ -8,6 +8,7 @@ from support import ROOT
 
 from glasswood import agents
 from glasswood.errors import DataError, DataWarning
+from glasswood.explain import reason_columns
 
 GRID, LOG = ROOT / "examples/grid.txt", ROOT / "examples/transitions.csv"
 
@@ -49,6 +50,51 @@ def test_a_faulty_grid_is_explained(text, words):
         agents.train(text)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# 4x3\n#aG\nS..",
+        "# GRID WORLD\n#\ta\tG\nS\t.\t.",
+        "#aG # an action ends here\nS.. # start",
+        "#note\n#aG\nS..",
+    ],
+)
+def test_comments_are_told_from_rows(tmp_path, text):
+    (path := tmp_path / "grid.txt").write_text(f"{text}\n#aa\na: 0 # no reward\n")
+    assert agents.train(path, "value-iteration").environment.layout == ("#aG", "S..", "#aa")
+
+
+@pytest.mark.parametrize(("text", "words"), [("slip 0.2\nS.G", "needs a colon"), ("..g\nS..", "cell 'g'")])
+def test_a_typo_on_the_first_line_does_not_make_a_grid_a_log(tmp_path, text, words):
+    (path := tmp_path / "grid.txt").write_text(text)
+    with pytest.raises(DataError, match=f"line 1: .*{words}"):
+        agents.train(path)
+
+
+def test_truncation_is_no_way_out_of_a_costly_task():
+    rows = [("a", "on", -1, "b", 0, 0), ("b", "on", -1, "goal", 1, 0), ("a", "stray", -1, "c", 0, 1)]
+    assert agents.train(rows).act("a") == "on"
+
+
+def test_a_state_may_be_a_vector(tmp_path):
+    rows = [(np.array([0.5, 1]), 0, 1, np.array([0.5, 2]), False), (np.array([0.5, 2]), 1, 4, None, True)]
+    frame = pd.DataFrame(rows, columns=["state", "action", "reward", "next_state", "is_terminal"])
+    frame.to_csv(tmp_path / "log.csv")
+    for source in (rows, frame, tmp_path / "log.csv"):
+        agent = agents.train(source, gamma=0.5)
+        assert agent.table.utilities == pytest.approx([3, 4]) and agent.act((0.5, 2)) == 1
+
+
+def test_a_rules_evidence_is_its_agreement_with_the_table():
+    agent = agents.train("G: 1 end\n.G..\n", "value-iteration", max_leaves=1)
+    (rule,) = agent.rules()
+    assert (rule.support, rule.confidence) == (3, 2 / 3)
+    explanation = agent.explain({"row": 0, "column": 2})
+    assert "a best action in 2 of 3 states" in str(explanation) and explanation.to_dict()["support"] == 3
+    assert reason_columns(agent, {"row": [0], "column": [2]})["support"].to_list() == [3]
+    assert "rows" not in f"{explanation}{agents.train(GRID, 'value-iteration')}"
+
+
 def test_an_agent_from_a_log_does_well_in_the_real_grid():
     best = agents.train(GRID, "value-iteration").returns.table.mean
     for method in (None, "q-learning", "sarsa"):
@@ -73,7 +119,14 @@ def test_adp_solves_the_counts():
     assert agent.utilities == pytest.approx([4.75 / 0.875, 10]) and agent.act("a") == "go"
 
 
-@pytest.mark.parametrize(("flags", "utility"), [({"terminated": "yes"}, 1), ({"done": 1, "truncated": 1}, 2)])
+@pytest.mark.parametrize(
+    ("flags", "utility"),
+    [
+        ({"terminated": "yes"}, 1),
+        ({"done": 1, "truncated": 1}, 2),
+        ({"dones": 1, "TimeLimit.truncated": 1}, 2),
+    ],
+)
 def test_a_log_tells_termination_from_truncation(flags, utility):
     row = {"state": "a", "action": "stay", "reward": 1, "next_state": "a"}
     assert agents.train([row | flags], gamma=0.5).utilities == pytest.approx([utility])

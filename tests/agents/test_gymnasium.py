@@ -168,3 +168,17 @@ def test_a_reward_that_is_no_number_is_refused():
 def test_bins_cover_a_declared_range_that_random_play_does_not():
     position, velocity = agents.train("MountainCar-v0", moves=200, max_leaves=1).axes
     assert position.cuts[-1] > 0.4 and 0 in velocity.cuts
+
+
+def test_a_tree_is_found_when_new_episodes_meet_no_known_state():
+    class Scattered(gymnasium.Env):
+        observation_space, action_space = gymnasium.spaces.Box(0, 1, (8,)), gymnasium.spaces.Discrete(2)
+
+        def reset(self, *, seed=None, options=None):
+            super().reset(seed=seed)
+            return self.np_random.random(8, np.float32), {}
+
+        def step(self, action):
+            return self.reset()[0], float(action), True, False, {}
+
+    assert agents.train(Scattered(), moves=2, max_leaves=1).n_leaves == 1

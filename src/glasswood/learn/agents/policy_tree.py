@@ -22,6 +22,7 @@ from glasswood.learn.trees.default import without_idle_tests
 from glasswood.learn.trees.recount import recounted
 from glasswood.learn.trees.search.objective import Objective
 from glasswood.models.agents.records import Returns
+from glasswood.models.agents.rules import best_of
 from glasswood.models.tree import Tree
 from glasswood.models.tree_model import TreeModel
 
@@ -60,15 +61,14 @@ class TreeSearch:
     def __init__(self, world: World, solution: Solution, seed: int) -> None:
         self.world, self.solution, self.seed = world, solution, seed
         table = solution.table
-        q = np.nan_to_num(table.q, nan=-np.inf)
-        self.is_best = q >= q.max(axis=1, keepdims=True) - 1e-9 * np.abs(table.utilities).max()
+        self.is_best = best_of(table.q, table.utilities)
         if solution.learning.gamma == 1:
             # Without a discount, an action that ties may still lead nowhere.
-            self.is_best = np.arange(q.shape[1]) == table.actions[:, None]
+            self.is_best = np.arange(len(world.actions)) == table.actions[:, None]
         self.stakes = np.fmax.reduce(table.q, axis=1, initial=-np.inf) - np.fmin.reduce(
             table.q, axis=1, initial=np.inf
         )
-        self.matters = np.ones(len(q), bool)
+        self.matters = np.ones(len(table.q), bool)
         if world.transitions is not None:
             self.matters = reachable(world.transitions)[table.states]
         self.goal, visits = self._play(solution.policy, CHOOSING)

@@ -13,7 +13,9 @@ from glasswood.data.encode import encode
 from glasswood.data.table import Table
 from glasswood.errors import OptionError
 from glasswood.models.agents.records import METHODS, Classifier, Environment, Learning, Measures
+from glasswood.models.agents.rules import best_of, policy_rules
 from glasswood.models.agents.states import UNKNOWN, Axis, StateSpace
+from glasswood.models.rules import Rules
 from glasswood.models.tree_model import TreeModel
 from glasswood.models.wording import visible
 
@@ -111,6 +113,15 @@ class Agent(TreeModel):
     @cached_property
     def _acted(self) -> dict[tuple[int, str], int]:
         return {}
+
+    def rules(self) -> Rules:
+        return Rules(self._rules)
+
+    @cached_property
+    def _rules(self) -> Rules:
+        table = self.table
+        states = Table(self.schema, self.space.keys(table.states), len(table.states))
+        return policy_rules(self, super().rules(), states, best_of(table.q, table.utilities))
 
     def to_frame(self) -> pl.DataFrame:
         """The table: each known state's features, action, utility and action values. A bin is its range."""

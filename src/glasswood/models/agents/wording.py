@@ -1,5 +1,6 @@
 """An agent in words and text tables."""
 
+import re
 import textwrap
 from collections.abc import Collection, Sequence
 
@@ -19,6 +20,8 @@ CLOSE = 0.02
 RETURNS_HEADER = ("policy", "return", "95% interval", "discounted", "moves", "terminated", "truncated")
 CLASSIFIERS_HEADER = ("condition", "action", "strength", "bid", "uses", "in words")
 _CURVE_ROWS = 6
+_TREE_FIGURES = re.compile(r"(?m)  +(?:share +rows|(?:\S+% +)?[\d,]+)$")
+"""A tree's last two columns. For an agent they hold the weights of states, which are no evidence."""
 
 
 def figure(number: float, digits: int = 4) -> str:
@@ -111,10 +114,7 @@ def returns_text(agent: Agent, measures: Measures, from_log: bool) -> str:
 
 
 def agreement_sentence(agent: Agent) -> str:
-    return (
-        f"It picks a best action in {percent(agent.agreement)} of the known states that offer a choice. "
-        "Its counts of rows are the weights that the states were given."
-    )
+    return f"It picks a best action in {percent(agent.agreement)} of the known states that offer a choice."
 
 
 def classifier_rows(agent: Agent, most: int | None = None) -> list[list[str]]:
@@ -140,7 +140,8 @@ def parts(agent: Agent, most_lines: int | None = None) -> list[tuple[str, str]]:
         found.append(("Classifiers that win an auction", table + more))
     if len(agent.axes) <= 2 or not agent.classifiers:
         found.append(("Utilities and actions", _map_text(agent)))
-    tree = f"{tree_text(agent, most_lines)}\n\n{agreement_sentence(agent)}"
+    drawn = _TREE_FIGURES.sub("", tree_text(agent, most_lines)).replace("all rows", "all states", 1)
+    tree = f"{drawn}\n\n{agreement_sentence(agent)}"
     found.append((f"The policy as a tree of {agent.size}", tree))
     return [*found, ("Return", returns_text(agent, agent.returns, agent.holds_rows))]
 

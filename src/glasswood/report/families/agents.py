@@ -14,6 +14,7 @@ from glasswood.report.agent_map import drawn_map
 from glasswood.report.subject import Section, Subject
 
 _MOST_CLASSIFIERS = 500
+_WEIGHTS = "Thicknesses, bars and the figures in tooltips show only how the states were weighted."
 
 
 def report(agent: Agent, data: Any, include_rows: bool) -> str:
@@ -24,9 +25,9 @@ def report(agent: Agent, data: Any, include_rows: bool) -> str:
         sections.append(Section("agents-map.html", drawn_map(agent), "values", "Values and actions"))
     sections += _classifiers(agent)
     for section in explorer.tree(subject):
-        section.values["notes"].insert(0, wording.agreement_sentence(agent))
+        section.values["notes"][:] = [wording.agreement_sentence(agent), _WEIGHTS]
         sections.append(section)
-    sections += [*explorer.rules(subject), _returns(agent), *settings.settings(subject)]
+    sections += [_rules(agent), _returns(agent), *settings.settings(subject)]
     return page(agent.title, sections)
 
 
@@ -76,6 +77,21 @@ def _classifiers(agent: Agent) -> Iterator[Section]:
         lead += f" These are the first {_MOST_CLASSIFIERS}." * (len(agent.classifiers) > _MOST_CLASSIFIERS)
         rows = wording.classifier_rows(agent, _MOST_CLASSIFIERS)
         yield _table("Classifiers", lead, wording.CLASSIFIERS_HEADER, rows, left=(0, 1, 5))
+
+
+def _rules(agent: Agent) -> Section:
+    rows = [
+        [
+            str(rule.number),
+            " and ".join(rule.condition_texts) or "always",
+            rule.outcome.prediction_text,
+            rule.evidence,
+        ]
+        for rule in agent.rules()[: explorer.MAX_RULES]
+    ]
+    lead = "One rule for each leaf."
+    lead += f" These are the first {len(rows):,}." * (agent.n_leaves > len(rows))
+    return _table("Rules", lead, ("rule", "if", "then", "by the table"), rows, left=(0, 1, 2, 3))
 
 
 def _returns(agent: Agent) -> Section:

@@ -15,7 +15,7 @@ _SETTING = re.compile(r"(\S|[A-Za-z][\w -]*?)\s*[:=]\s*(.*)")
 _WORD = re.compile(r"[^\W_]{3,}|[^\W\d_A-Z]{2}")
 _LONE_WORD = re.compile(r"#+[^\W\d_]?[^\W\d_A-Z]{2,}")
 _HEADER = re.compile(r"(?i)\b(?:action|reward)|\ba\s+r\s+s(?:'|\B)")
-_FLOOR_CELL = re.compile(r"(?<![^\s.#,;])\.(?!\d)|\.\.")
+_FLOOR_CELL = re.compile(r"(?<![\da-z])\.(?![\da-z])|\.\.")
 _TRAILING_COMMENT = re.compile(r"\s#.*")
 _REWARDS = {
     FIXED: re.compile(f"({_NUMBER})()"),
@@ -52,7 +52,8 @@ def is_grid(text: str) -> bool:
     if any(_HEADER.search(line) for line in lines if not _SETTING.fullmatch(line)):
         return False
     starts_so = _SETTING.fullmatch(lines[0]) or not re.search(r"[a-z,;]", lines[0])
-    return bool(starts_so) or any(map(_FLOOR_CELL.search, lines))
+    may_be_header = re.search(r"[,;|\t]", lines[0])
+    return bool(starts_so) or any(map(_FLOOR_CELL.search, lines[:1] if may_be_header else lines))
 
 
 def _is_comment(text: str, symbols: set[str]) -> bool:
