@@ -8,6 +8,7 @@ All but `million` run by default. That is `planning` on 1,000,000 states, where 
 import random
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import gymnasium
@@ -131,7 +132,10 @@ def planning_speed(side=250, methods=(("mpi", "standard"), ("mpi", "gs"), ("vi",
         for algorithm, update in methods:
             peer = mdpsolver.model()
             peer.mdp(discount=GAMMA, **lists)
-            theirs, _ = timed(lambda: peer.solve(algorithm, 1e-3, update, parallel=False))  # noqa: B023
+            # Its own final check prints false alarms for walled-in cells. The error is measured below.
+            theirs, _ = timed(
+                partial(peer.solve, algorithm, 1e-3, update, makeFinalCheck=False, parallel=False)
+            )
             error = np.abs(peer.getValueVector() - exact).max()
             # Our tolerance bounds the error, so ours is never the larger.
             ours, plan = timed(lambda: planning.solve(transitions, GAMMA, min(error, 1e-3), side))  # noqa: B023
