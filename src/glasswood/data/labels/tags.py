@@ -10,7 +10,7 @@ import numpy as np
 
 from glasswood.data.adapters import cells_of
 from glasswood.data.categories import merge, text_of
-from glasswood.data.cells import Cells, Labels, Text, as_labels
+from glasswood.data.cells import Cells, as_labels
 from glasswood.data.labels.given import GivenLabels, label_matrix
 from glasswood.data.options import SEPARATOR_NAMES
 from glasswood.data.origin import Origin, counted, quoted
@@ -21,8 +21,6 @@ SEPARATORS = "|;,"
 
 Separator = str | tuple[str, ...] | None
 """One, or those to try in order."""
-
-_TEXTS_SEARCHED = 2000
 
 TagList = list | tuple | set | frozenset | np.ndarray
 
@@ -78,17 +76,6 @@ def separators_for(target: Target) -> tuple[str, ...]:
     """What may stand between a known target's labels: training's own mark, or one that no label holds."""
     names = "".join(map(text_of, target.classes))
     return (*filter(None, [target.separator]), *(mark for mark in SEPARATORS if mark not in names), "\t")
-
-
-def shown_separator(column: Any, name: str) -> str | None:
-    """The mark, or "[", by which a column's texts are lists that differ in length and share members."""
-    cells = cells_of(column, name)
-    values = as_labels(cells).values if isinstance(cells, Text | Labels) else []
-    texts = [value.strip() for value in values[:_TEXTS_SEARCHED] if isinstance(value, str)]
-    lists, mark = split_texts(list(filter(None, texts)), None)
-    members = [str(member).strip() for members in lists for member in members]
-    are_lists = len(set(map(len, lists))) > 1 and len(set(members)) < len(members)
-    return mark or "[" if are_lists else None
 
 
 def _separator_in(texts: list[str], marks: Sequence[str] = SEPARATORS) -> str:

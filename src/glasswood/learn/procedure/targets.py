@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from glasswood.data.labels import holds_label_sets
 from glasswood.data.labels.choice import LabelColumns
-from glasswood.data.labels.tags import shown_separator
+from glasswood.data.labels.evidence import evidence_of_lists
 from glasswood.data.named import LabelList, NamedColumns
 from glasswood.data.origin import quoted, quoted_list
 from glasswood.data.target import Task
@@ -65,11 +65,10 @@ def _shows_labels(data: NamedColumns, name: str, may_guess: bool, notes: list[st
     series = data.series(name)
     if holds_label_sets(series):
         return True
-    mark = shown_separator(series, name)
-    # Commas are as common inside the name of one class.
-    is_taken = may_guess and mark not in (None, ",")
+    evidence = evidence_of_lists(series, name)
+    is_taken = may_guess and evidence == "strong"
     if is_taken:
         notes.append(f"{quoted(name)} was read as lists of labels. Use --task classification to change that.")
-    elif mark:
+    elif evidence != "none":
         notes.append(f"Each value of {quoted(name)} is one class. If it lists labels, use --task multilabel.")
     return is_taken
