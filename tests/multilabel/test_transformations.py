@@ -171,6 +171,15 @@ def test_a_model_saves_and_explains(method, rows, tmp_path):
     assert all("4" in reason for reason in reason_columns(model, X[:5])["reason"])
 
 
+def test_a_label_is_never_given_the_reason_for_a_no():
+    rows, tags = pl.DataFrame({"x": [0.0, 1.0, 2.0] * 9}), [["pet"], ["pet::cat"], ["car"]] * 9
+    model = gw.BinaryRelevance(stump(3), threshold=0.5).fit(rows, tags).model_
+    own, brought = reason_columns(model, rows[:2])["reason"]
+    assert own.startswith("pet: x ")
+    assert brought.startswith("pet: it is a parent of pet::cat | pet::cat: ")
+    assert reason_columns(model.choosing(top_k=2), rows[:1])["reason"][0].startswith("car: it scores ")
+
+
 def test_a_suggested_change_crosses_the_labels_own_threshold():
     frame = pl.DataFrame(X)
     model = gw.BinaryRelevance(stump(3), threshold=0.15).fit(frame, Y).model_

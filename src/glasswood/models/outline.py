@@ -90,7 +90,12 @@ def threshold_lines(model: Any) -> list[str]:
     if not model.schema.target.is_multilabel:
         return []
     smoothing = ["A score is a share, pulled toward the branch above where rows are few."]
-    return [str(model.thresholds), *smoothing * bool(model.smoothing)]
+    parents = ["A predicted label brings its parent, however small the parent's own share."]
+    return [
+        str(model.thresholds),
+        *smoothing * bool(model.smoothing),
+        *parents * model.hierarchy.binds_labels,
+    ]
 
 
 def _legend(outcomes: Iterable[Outcome]) -> list[str]:

@@ -101,13 +101,34 @@ def reason_columns(model: TransformedModel, table: Table, locked: str | Iterable
             own = (chosen & (speaker == place))[:, member.labels]
             rows, names = np.flatnonzero(own.any(axis=1)), model.classes[list(member.labels)]
             reasons: Any = [""] * len(rows)
+            answers = np.zeros(len(rows), np.intp)
             if member.model is not None and len(rows):
                 judge, read = model.deciding(member), member.reading(part, said).take(rows)
                 reasons = general.reason_columns(judge, read, _locks(judge, member, kept))["reason"]
-            for row, reason in zip(rows.tolist(), reasons, strict=True):
-                lines[row].append(f"{', '.join(map(label_text, names[own[row]]))}: {reason or 'always'}")
+                answers = judge.decisions(read)
+            # A member's reason is for its own answer, and would argue against a label that this lacks.
+            backed = own[rows] & member.sets[answers].astype(bool).toarray()
+            for row, reason, given in zip(rows.tolist(), reasons, backed, strict=True):
+                if given.any():
+                    lines[row].append(f"{', '.join(map(label_text, names[given]))}: {reason or 'always'}")
+                for label in np.compress(own[row] & ~given, member.labels).tolist():
+                    lines[row].append(_unbacked(model, label, scores[row, label], chosen[row]))
         texts += [" | ".join(own_lines) for own_lines in lines]
     return pl.DataFrame({"reason": pl.Series(texts, dtype=pl.String)})
+
+
+def _unbacked(model: TransformedModel, place: int, score: float, chosen: np.ndarray) -> str:
+    why = _as_parent(model, place, chosen) or f"it scores {percent(score)}, though its classifier says no"
+    return f"{label_text(model.schema.target.classes[place])}: {why}"
+
+
+def _as_parent(model: TransformedModel, place: int, chosen: np.ndarray) -> str:
+    """Empty for a label with no predicted label under it."""
+    if not model.hierarchy.binds_labels:
+        return ""
+    below = np.flatnonzero(model.hierarchy.lineage[:, [place]].toarray().ravel() * chosen)
+    children = [label_text(model.schema.target.classes[at]) for at in below if at != place]
+    return f"it is a parent of {listing(children, 'and', 3)}" if children else ""
 
 
 def _checked_locks(model: TransformedModel, locked: str | Iterable[str]) -> tuple[str, ...]:
@@ -172,9 +193,7 @@ def _remarks(
         yield f"It was told yes or no for {names} by a score of 50%, not by the final choice."
     is_by_threshold = not (thresholds.top_k or thresholds.whole_sets)
     if chosen[place] and is_by_threshold and raw[place] < thresholds.of(place):
-        below = np.flatnonzero(model.hierarchy.lineage[:, [place]].toarray().ravel() * chosen)
-        children = listing([label_text(labels[at]) for at in below if at != place], "and", 3)
-        why = f"it is a parent of {children}" if children else "it is the row's best label"
+        why = _as_parent(model, place, chosen) or "it is the row's best label"
         yield f"Its own score, {percent(raw[place])}, is under the threshold, but {why}."
 
 
