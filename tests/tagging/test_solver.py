@@ -7,7 +7,7 @@ from tag_cases import documents, share_exact
 import glasswood as gw
 from glasswood.learn.tagging import negatives
 from glasswood.learn.tagging.linear import lanes, solved
-from glasswood.learn.tagging.others import _BACKGROUND_TEXTS, _naive_bayes
+from glasswood.learn.tagging.others import _MOST_BACKGROUND, _naive_bayes
 from glasswood.models.tagging.rows import rows_of
 from glasswood.models.tagging.scorers import LOG_ODDS_A_MARGIN, LinearScorer
 
@@ -39,7 +39,7 @@ def test_margins_are_the_product_whatever_the_batch():
 def test_sparse_naive_bayes_equals_the_dense_formula():
     X, Y = sparse((80, 20), 0.3, 3), csr_array((sparse((80, 4), 0.1, 4) > 0).astype(np.int32))
     background = X.sum(axis=0)
-    counts = (X.T @ Y).toarray() + background[:, None] * _BACKGROUND_TEXTS / 80
+    counts = (X.T @ Y).toarray() + background[:, None] * _MOST_BACKGROUND
     ratios = np.log(counts / counts.sum(axis=0)) - np.log(background / background.sum())[:, None]
     expected = X @ ratios + np.log((Y.sum(axis=0) + 0.5) / 81)
     assert np.allclose(_naive_bayes(X, Y).margins(X) * LOG_ODDS_A_MARGIN, expected, atol=0.01)

@@ -51,3 +51,11 @@ def test_a_damaged_array_is_refused_or_harmless(model, tmp_path, damage):
         else:
             assert all(0 <= one.score <= 1 for one in loaded.suggest(["yeast and tea"], reasons=True)[0])
     assert n_refused == len(arrays) or (damage == "shifted" and n_refused)
+
+
+def test_the_file_does_not_keep_the_order_of_a_documents_words(tmp_path):
+    files = []
+    for text in ("alice owes bob money", "money bob owes alice"):
+        gw.Tagger("fast").fit([text, "green tea"], [["a"], ["b"]]).model_.save(tmp_path / "tags.json")
+        files.append(json.loads((tmp_path / "tags.json").read_text())["model"]["keys"])
+    assert files[0] == files[1]

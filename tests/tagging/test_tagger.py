@@ -252,3 +252,36 @@ def test_a_frames_columns_are_matched_by_name():
 def test_bad_input_names_its_cause(options, texts, tags, message):
     with pytest.raises(gw.GlasswoodError, match=message):
         gw.Tagger(**options).fit(texts, tags)
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("<a title='a>yeast'>go</a> <!-- a > yeast --> yeast", "yeast"),
+        ("<p>the y&#101;ast&nbsp;</p>", "y&#101;ast"),
+        ("e\u0301 vector<yeast>", "yeast"),
+    ],
+)
+def test_spans_skip_what_a_reader_does_not_see(model, text, word):
+    span = model.suggest([text], reasons=True)[0][0].spans[0]
+    assert (span.start, span.text) == (text.rindex(word), word)
+
+
+@pytest.mark.parametrize("name", ["linear", "binary-relevance"])
+def test_a_few_documents_do_not_get_each_others_tags(name):
+    texts, tags = documents(12, most_tags=1)
+    assert gw.Tagger(model=name).fit(texts, tags).predict(texts) == tags
+    texts, tags = ["knead dough", "boil an egg", "bake a loaf"], [["bread"], [], ["bread"]]
+    assert gw.Tagger(model=name).fit(texts, tags).predict(texts) == tags
+
+
+def test_each_tag_may_have_one_document():
+    texts, tags = [f"q{place}x about z{place}y" for place in range(24)], [[place] for place in range(24)]
+    assert gw.Tagger().fit(texts, tags).predict(texts) == tags
+
+
+def test_the_first_tag_of_a_stream_does_not_stick():
+    tagger = gw.Tagger()
+    for text, tags in zip(*documents(60, most_tags=1), strict=True):
+        tagger.partial_fit([text], [tags])
+    assert tagger.predict(list(TOPICS.values())) == [[tag] for tag in TOPICS]

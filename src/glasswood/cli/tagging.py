@@ -32,8 +32,11 @@ Jobs = Annotated[
 
 _reading, _choosing = flags_under("Reading documents"), flags_under("Choosing tags")
 _LIKE_A_PATH = re.compile(
-    r"\S*[/\\]\S*|.*\.(csv|tsv|jsonl?|ndjson|parquet|xlsx?|arff|txt|md|html?|xml|gz)|-", re.IGNORECASE
+    r"-|\S*[/\\]\S*|(\S*[/\\].*|\S+( \S+){0,2})"
+    r"\.(csv|tsv|jsonl?|ndjson|parquet|xlsx?|arff|txt|md|html?|xml|gz)",
+    re.IGNORECASE,
 )
+"""Four words or more are a sentence, even one that ends in package.json."""
 
 
 @dataclass(frozen=True)

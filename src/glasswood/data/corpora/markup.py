@@ -10,6 +10,13 @@ _EDGE_OF_A_BLOCK = re.compile(rf"(?=</?(?:{_BLOCKS})[\s/>])", re.I)
 _BLANK_LINES = re.compile(r"\n\s*\n\s*")
 _MOST_OPEN_ELEMENTS = 5_000
 
+UNSEEN = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.I | re.S)
+"""Scripts, styles and comments."""
+
+
+def is_html(text: str) -> bool:
+    return "<" in text and bool(_SIGN_OF_HTML.search(text))
+
 
 def plain_text(text: str) -> str:
     """Text that is not HTML is returned as it is.
@@ -17,16 +24,12 @@ def plain_text(text: str) -> str:
     >>> plain_text("<h1>Caf&eacute;</h1><p>a <b>bold</b> claim</p>"), plain_text("if a < b: vector<int>")
     ('Café\\n\\na bold claim', 'if a < b: vector<int>')
     """
-    if "<" not in text or not _SIGN_OF_HTML.search(text):
+    if not is_html(text):
         return text
     from selectolax.lexbor import LexborHTMLParser
 
     spaced = _EDGE_OF_A_BLOCK.sub("\n", text)
     # An HTML parser takes time in the square of the depth, so a page with very many elements goes in pieces.
-    pieces = re.findall(rf"(?:<[^<]*){{1,{_MOST_OPEN_ELEMENTS}}}|[^<]+", _without_code(spaced))
+    pieces = re.findall(rf"(?:<[^<]*){{1,{_MOST_OPEN_ELEMENTS}}}|[^<]+", UNSEEN.sub(" ", spaced))
     seen = "".join(LexborHTMLParser(f"<body>{piece}").text() for piece in pieces)
     return _BLANK_LINES.sub("\n\n", seen).strip()
-
-
-def _without_code(html: str) -> str:
-    return re.sub(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", " ", html, flags=re.I | re.S)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from msgspec import structs
+from scipy.sparse import csr_array
 
 from glasswood.data.corpora.corpus import Subject
 from glasswood.data.hierarchies import links_of
@@ -19,7 +20,7 @@ from glasswood.learn.tagging.documents import Documents
 from glasswood.learn.tagging.folds import held_out_folds
 from glasswood.learn.tagging.linear import fit_linear
 from glasswood.learn.tagging.others import checked_model, fit_other
-from glasswood.learn.tagging.ranking import fit_ranker, starting_ranker
+from glasswood.learn.tagging.ranking import fit_ranker, uncalibrated_ranker
 from glasswood.learn.tagging.recipes import recipe_for
 from glasswood.learn.tagging.spelling import top_word_spellings
 from glasswood.models.results import Training
@@ -34,6 +35,7 @@ from glasswood.models.tagging.texts import given_texts, prepared
 from glasswood.models.tagging.usage import Usage
 
 _LONGEST_SHORTLIST = 200
+_LEAST_RECURRING = 0.25
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,9 @@ def fit_tagger(
     lexicon, documents = corpus.read(texts, tags, names, recipe.lengths)
     if not len(lexicon):
         raise DataError("No document holds a word, so there is nothing to learn. Check the text column.")
-    folds = held_out_folds(documents.features, recipe.held_out, options.random_state)
+    folds = (
+        held_out_folds(documents.features, recipe.held_out, options.random_state) if _tags_recur(tags) else []
+    )
     size = min(_LONGEST_SHORTLIST, max(recipe.shortlist, int(3 * np.diff(tags.indptr).mean())))
 
     def fitted(held_out: np.ndarray, turn: int) -> tuple[Scorer, Usage]:
@@ -103,18 +107,19 @@ def fit_tagger(
     lists = []
     for turn, fold in enumerate(folds):
         lists += _shortlists(*fitted(fold, turn), documents.take(fold), names, target, size)
-    ranker, record = starting_ranker(tags.shape[1]), TrackRecord()
+    scorer, usage = fitted(np.zeros(0, int), len(folds))
+    lists = lists or _shortlists(scorer, usage, documents, names, target, size)
+    joined = Shortlists(*map(np.concatenate, zip(*lists, strict=True)))
     if folds:
-        held, joined = (
-            documents.take(np.concatenate(folds)),
-            Shortlists(*map(np.concatenate, zip(*lists, strict=True))),
-        )
+        held = documents.take(np.concatenate(folds))
         hits, has_words = hits_in(joined.tags, held.tags), lexicon.has_words(held.features, held.parts)
         ranker = fit_ranker(joined, hits, tags.shape[1], recipe.units, recipe.steps, options.random_state)
         record = TrackRecord.of(
             probabilities(ranker.log_odds(joined)) * has_words[:, None], hits, held.tags.nnz
         )
-    scorer, usage = fitted(np.zeros(0, int), len(folds))
+    else:
+        hits, record = hits_in(joined.tags, tags), TrackRecord()
+        ranker = uncalibrated_ranker(joined, hits, tags.shape[1], lenient=options.model == "linear")
     return TagModel(
         schema=Schema(tuple(Column(name, "text") for name in columns or ("text",)), target),
         training=Training(
@@ -136,6 +141,12 @@ def fit_tagger(
         vocabulary=vocabulary,
         spellings=top_word_spellings(scorer, lexicon, texts, documents),
     ).choosing(options.threshold, options.top_k, options.precision, options.fallback)
+
+
+def _tags_recur(tags: csr_array) -> bool:
+    """Holding out a tag's only document would teach the ranker that every suggestion is wrong."""
+    counts = tags.sum(axis=0)
+    return bool(counts[counts > 1].sum() >= _LEAST_RECURRING * tags.nnz)
 
 
 def _shortlists(

@@ -19,6 +19,7 @@ SMALLEST_WEIGHT = 0.02
 _MOST_WEIGHTS = 20_000_000
 _COST = 1.0
 _LEAST_SCALE = 0.05
+_FEW_DOCUMENTS = 100
 _MOST_THREADS_WHEN_HUGE = 4
 """Each holds some hundreds of megabytes."""
 
@@ -70,8 +71,10 @@ class _Problem:
         used, scales = used[1:size], lanes(size)
         scales[0] = _LEAST_SCALE
         scales[1:] = scales_of(together[1:size], self.frequencies[used], with_tag, self.n_seen)
-        # In a handful of documents nothing is beyond chance, yet they must be fitted.
-        scales += 2 / self.n_seen
+        # In a handful of documents nothing is beyond chance, yet they must be fitted. Words do that,
+        # since a bias would outlast them online.
+        scales[1:] += 2 / self.n_seen
+        scales[0] += 2 / max(self.n_seen, _FEW_DOCUMENTS)
         documents = self.sampler.documents(positives, used, together[1:size], int(block[0]))
         room, starts = (
             self._n_entries(documents) + len(documents) + 1,

@@ -26,7 +26,8 @@ MODELS = ("linear", "binary-relevance", "label-powerset", "ml-tree")
 
 _MOST_TAGS = 2000
 _BACKGROUND_TEXTS = 300
-"""In naive Bayes, each tag's counts start from so many average texts."""
+"""In naive Bayes, each tag's counts start from so many average texts, or from a share of a small corpus."""
+_MOST_BACKGROUND = 0.25
 _MOST_SETS = 1000
 _SET_SMOOTHING = 0.01
 """A text's features have a length of 1, so a count of 1 would swamp them."""
@@ -85,7 +86,7 @@ def _naive_bayes(features: csr_array, tags: csr_array) -> BayesScorer:
     that never met a tag have one weight for it.
     """
     counts, totals = (features.T @ tags).tocsr(), features.sum(axis=0)
-    prior, with_tag = totals * (_BACKGROUND_TEXTS / tags.shape[0]), tags.sum(axis=0)
+    prior, with_tag = totals * min(_MOST_BACKGROUND, _BACKGROUND_TEXTS / tags.shape[0]), tags.sum(axis=0)
     weights = np.log1p(counts.data / prior[entry_rows(counts)]) / LOG_ODDS_A_MARGIN
     absences = -np.log1p(counts.sum(axis=0) / max(prior.sum(), 1e-9)) / LOG_ODDS_A_MARGIN
     biases = np.log((with_tag + 0.5) / (tags.shape[0] + 1)) / LOG_ODDS_A_MARGIN

@@ -11,6 +11,8 @@ _BATCH = 256
 _MOST_PASSES = 100
 _LEAST_CHANCE = 0.15
 _DAMPING = 150
+_UNLIKELY, _MOST_LENIENCE = -1.0, 1.9
+"""In log-odds."""
 
 
 class _Weights(NamedTuple):
@@ -29,6 +31,20 @@ def starting_ranker(n_tags: int) -> Ranker:
     shapes = (N_COLUMNS + 1, (2, N_COLUMNS), N_COLUMNS + 1, (N_COLUMNS + 1, 0), 0, n_tags)
     ranker = Ranker(*(np.zeros(shape, np.float32) for shape in shapes))
     ranker.base[[MARGIN, NAME_TRUST, TITLE_TRUST, -1]] = 4, 1, 1, 1.5
+    return ranker
+
+
+def uncalibrated_ranker(lists: Shortlists, hits: np.ndarray, n_tags: int, *, lenient: bool) -> Ranker:
+    """With nothing held out, a margin of 0 is even odds.
+
+    Support vector machines give new texts smaller margins than their own, so a `lenient` ranker adds to
+    that, as far as the training texts in `lists` get no tag that they lack.
+    """
+    ranker = starting_ranker(n_tags)
+    ranker.base[-1] = 0
+    if lenient:
+        room = _UNLIKELY - ranker.log_odds(lists)[~hits].max(initial=-np.inf)
+        ranker.base[-1] = np.clip(room, 0, _MOST_LENIENCE)
     return ranker
 
 

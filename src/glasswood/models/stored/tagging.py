@@ -75,7 +75,8 @@ class Body(Record, frozen=True, kw_only=True, tag="tagger", tag_field="kind"):
 
 
 def stored(terms: Terms, model: TagModel) -> Body:
-    window = model.window
+    window, order = model.window, _order_of_features(model)
+    places = np.argsort(order)
     return Body(
         thresholds=model.thresholds,
         precision=model.precision,
@@ -83,21 +84,33 @@ def stored(terms: Terms, model: TagModel) -> Body:
         shortlist=model.shortlist,
         vocabulary=dict(model.vocabulary),
         lengths=model.lexicon.lengths,
-        keys=packed(model.lexicon.index.keys),
-        rarities=_floats(model.lexicon.rarities),
-        spellings=tuple(sorted(model.spellings.items())),
-        scorer=_scorer(model.scorer),
+        keys=packed(model.lexicon.index.keys[order]),
+        rarities=_floats(model.lexicon.rarities[order]),
+        spellings=tuple(sorted((int(places[feature]), word) for feature, word in model.spellings.items())),
+        scorer=_scorer(model.scorer, order),
         ranker={name: packed(array) for name, array in model.ranker._asdict().items()},
         history=_period(Period(model.usage, model.record)),
         window=None if window is None else (_period(window.before), _period(window.latest)),
     )
 
 
-def _scorer(scorer: Scorer) -> _Linear | _Nested:
+def _order_of_features(model: TagModel) -> np.ndarray:
+    """By rarity, then by hash: in the order that training met them, rare words would retell their documents.
+
+    The columns of a nested model keep their places.
+    """
+    lexicon, scorer = model.lexicon, model.scorer
+    order = np.arange(len(lexicon))
+    free = np.delete(order, scorer.columns if isinstance(scorer, ModelScorer) else [])
+    order[free] = free[np.lexsort((lexicon.index.keys[free], lexicon.rarities[free]))]
+    return order
+
+
+def _scorer(scorer: Scorer, order: np.ndarray) -> _Linear | _Nested:
     if isinstance(scorer, ModelScorer):
         return _Nested(_integers(scorer.columns), nested_body(scorer.model))
     absences = packed(scorer.absences) if isinstance(scorer, BayesScorer) else None
-    return _Linear(_sparse(scorer.weights), packed(scorer.biases), absences)
+    return _Linear(_sparse(scorer.weights[order]), packed(scorer.biases), absences)
 
 
 def _floats(array: np.ndarray) -> Packed:

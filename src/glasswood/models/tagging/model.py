@@ -153,7 +153,7 @@ class TagModel(LabelModel):
 
     def top_words(self, most: int = 8) -> dict[Label, list[str]]:
         """For each tag, the words that speak for it most."""
-        features = np.array(sorted(self.spellings), np.int32)
+        features = np.array(sorted(self.spellings, key=self.spellings.__getitem__), np.int32)
         words = [self.spellings[feature] for feature in features.tolist()]
         if type(self.scorer) is LinearScorer:
             merits = self.scorer.weights[features]

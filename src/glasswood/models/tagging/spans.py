@@ -1,5 +1,6 @@
 """Where in a text the evidence for a tag lies."""
 
+import html
 import re
 import unicodedata
 from collections import defaultdict
@@ -7,6 +8,7 @@ from collections import defaultdict
 import numpy as np
 from msgspec import Struct
 
+from glasswood.data.corpora.markup import UNSEEN, is_html
 from glasswood.models.tagging.characters import TABLE, code_points
 from glasswood.models.tagging.texts import MOST_CHARACTERS
 from glasswood.models.tagging.tokens import Occurrences, Words, occurrences
@@ -15,7 +17,10 @@ MOST_WORDS = 6
 _MOST_REPEATS = 10
 _LEAST_SHARE = 0.1
 """Of the weight of the strongest word."""
-_MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<[!/a-z][^<>]*>|&#?\w{1,30};", re.I | re.S)
+_TAG = re.compile(r"""<[!/a-z](?:=\s*+"[^"<]*+"|=\s*+'[^'<]*+'|[^<>])*+>""", re.I)
+_ENTITY = re.compile(r"&#?\w{1,30};")
+_JOINER = "\u200d"
+"""It goes on a word and starts none."""
 
 
 class Span(Struct, frozen=True, gc=False):
@@ -48,6 +53,15 @@ class Reading:
         return np.cumsum(steps)[:-1]
 
 
+def _in_place(given: str) -> str:
+    """What a reader sees of HTML, with every character where it was."""
+    if not is_html(given):
+        return given
+    for markup in (UNSEEN, _TAG):
+        given = markup.sub(lambda found: " " * len(found[0]), given)
+    return _ENTITY.sub(lambda found: html.unescape(found[0]).ljust(len(found[0]), _JOINER), given)
+
+
 class Places:
     """Finds the words of a prepared text in the text as it was given, where HTML may lie between them."""
 
@@ -55,15 +69,17 @@ class Places:
         self._given, self._starts, self._ends = given, reading.words.starts, reading.words.ends
         self._kinds = np.unique(reading.words.hashes, return_inverse=True)[1]
         if reading.text != (given := given[:MOST_CHARACTERS]):
-            self._align(reading, Reading(_MARKUP.sub(lambda found: " " * len(found[0]), given), 0))
+            self._align(reading, Reading(_in_place(given), 0))
 
     def _align(self, reading: Reading, original: Reading) -> None:
         """The nth use of a word is its nth use in the original. One that is not there gets an empty place."""
         places = defaultdict(list)
         for word in reversed(range(len(original.words.starts))):
-            spelling = unicodedata.normalize("NFC", original.spelling(word, word))
+            spelling = unicodedata.normalize("NFC", original.spelling(word, word).replace(_JOINER, ""))
             places[spelling].append((original.words.starts[word], original.words.ends[word]))
-        uses = (places[reading.spelling(word, word)] for word in range(len(self._starts)))
+        uses = (
+            places[reading.spelling(word, word).replace(_JOINER, "")] for word in range(len(self._starts))
+        )
         self._starts, self._ends = np.array([own.pop() if own else (0, 0) for own in uses]).reshape(-1, 2).T
 
     def spans(self, weights: np.ndarray) -> tuple[Span, ...]:
