@@ -1,6 +1,6 @@
 """Streamed training against the exact tree, against itself and against Spark.
 
-Name the parts to run: memory, workers, spark, exact (which needs 20 GB).
+Name the parts to run: memory, workers, spark, exact.
 The Parquet files take 3 GB in the temporary folder.
 """
 
@@ -20,6 +20,8 @@ from harness import heading, print_setting, row
 import glasswood as gw
 
 FILE_ROWS, FILES, LEAVES = 1_000_000, 30, 64
+EXACT_FILES = 10
+"""On all thirty, the exact tree needs over 20 GB."""
 FOLDER = Path(tempfile.gettempdir()) / "glasswood-streaming"
 
 
@@ -78,12 +80,12 @@ def memory():
 
 
 def exact():
-    X, y = np.empty((FILES * FILE_ROWS, 12)), np.empty(FILES * FILE_ROWS, np.int32)
-    for place in range(FILES):
+    X, y = np.empty((EXACT_FILES * FILE_ROWS, 12)), np.empty(EXACT_FILES * FILE_ROWS, np.int32)
+    for place in range(EXACT_FILES):
         frame, rows = generated(FILE_ROWS, place + 1), slice(place * FILE_ROWS, (place + 1) * FILE_ROWS)
         X[rows], y[rows] = frame.drop("y").to_numpy(), frame["y"].to_numpy()
     tree, fresh = gw.TreeClassifier(LEAVES, prune=False).fit(X, y), generated(FILE_ROWS, 0)
-    print(f"\nThe exact tree on 30,000,000 rows: {100 * tree.score(fresh.drop('y'), fresh['y']):.2f}%")
+    print(f"\nThe exact tree on {len(y):,} rows: {100 * tree.score(fresh.drop('y'), fresh['y']):.2f}%")
 
 
 def workers():

@@ -91,7 +91,7 @@ class Binning:
         edges, found = self.keys[index], np.empty(len(keys), np.uint16)
         if self.is_unordered[index]:
             return np.where(keys >= 0, keys, len(edges)).astype(np.uint16)
-        _find_bins(np.require(keys, np.float64, "CW"), edges, np.empty(_GRID + 2, np.uint32), found)
+        _find_bins(np.require(keys, np.float64, ["C", "W"]), edges, np.empty(_GRID + 2, np.uint32), found)
         return found
 
     def block(self, table: Table, draws: np.ndarray) -> Block:
@@ -149,8 +149,8 @@ def _find_bins(keys: np.ndarray, edges: np.ndarray, first_edge: np.ndarray, foun
         first_edge[cell] += first_edge[cell - 1]
     for row in range(len(keys)):
         key = keys[row]
-        cell = _cell(key, least, scale)
-        low, high = first_edge[cell], first_edge[cell + np.uint64(1)]
+        own = _cell(key, least, scale)
+        low, high = first_edge[own], first_edge[own + np.uint64(1)]
         while low < high:
             middle = np.uint32((low + high) >> 1)
             low, high = (np.uint32(middle + 1), high) if edges[middle] < key else (low, middle)

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from glasswood.lanes import WIDTH
 from glasswood.learn.tagging.linear import SMALLEST_WEIGHT, lanes, scales_of, solved
-from glasswood.models.tagging.lanes import WIDTH
 from glasswood.models.tagging.lexicon import Lexicon
 from glasswood.models.tagging.rows import enlarged, matrix_of, rows_of
 from glasswood.models.tagging.scorers import NO_EVIDENCE, LinearScorer

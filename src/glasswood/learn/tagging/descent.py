@@ -7,7 +7,7 @@ out of that lane. A feature's scale says how freely its weight may move.
 import numpy as np
 
 from glasswood.jit import Int, inlined, kernel
-from glasswood.models.tagging.lanes import WIDTH, any_above, load, positive_part, prefetch, spread, store
+from glasswood.lanes import WIDTH, any_above, load, positive_part, prefetch, spread, store
 from glasswood.models.tagging.rows import Rows, entries
 
 _SMALLEST_STEP = 0.01

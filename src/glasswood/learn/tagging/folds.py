@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from glasswood.jit import kernel
+from glasswood.lanes import WIDTH, load, positive_part, spread, store
 from glasswood.learn.tagging.columns import column_counts
-from glasswood.models.tagging.lanes import WIDTH, load, positive_part, spread, store
 from glasswood.models.tagging.rows import Rows, entries, rows_of
 
 _FEWEST_DOCUMENTS = 20

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csc_array, csr_array, hstack
 
+from glasswood.lanes import WIDTH
 from glasswood.learn.tagging.columns import column_counts
 from glasswood.learn.tagging.descent import count_positives, descend, gather
 from glasswood.learn.tagging.negatives import Sampler
-from glasswood.models.tagging.lanes import WIDTH
 from glasswood.models.tagging.rows import Rows, rows_of
 from glasswood.models.tagging.scorers import NO_EVIDENCE, LinearScorer
 from glasswood.threads import map_in_threads, thread_count

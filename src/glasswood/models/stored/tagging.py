@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from glasswood.data.corpora.corpus import Subject
 from glasswood.data.schema import Schema
+from glasswood.lanes import WIDTH
 from glasswood.models.multilabel.base import LabelModel
 from glasswood.models.multilabel.thresholds import Thresholds
 from glasswood.models.results import Record
@@ -18,7 +19,6 @@ from glasswood.models.stored.thresholds import restored_thresholds
 from glasswood.models.tagging.choice import Fallback
 from glasswood.models.tagging.evidence import N_COLUMNS
 from glasswood.models.tagging.keys import KeyIndex
-from glasswood.models.tagging.lanes import WIDTH
 from glasswood.models.tagging.lexicon import Lexicon, groups_of
 from glasswood.models.tagging.model import TagModel
 from glasswood.models.tagging.names import Names

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from glasswood.jit import kernel
+from glasswood.lanes import WIDTH, load, positive_part, spread, store
 from glasswood.models.tagging.evidence import N_COLUMNS, Shortlists
-from glasswood.models.tagging.lanes import WIDTH, load, positive_part, spread, store
 
 
 class Ranker(NamedTuple):

@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from glasswood.jit import inlined
+from glasswood.lanes import WIDTH, lane_sum, load, spread, store
 from glasswood.learn.trees.grower.label_scan import EVERY_LABEL, clear_side, impurities
-from glasswood.learn.trees.grower.lanes import N_LANES, add, load, repeated, squared_distance, store
 from glasswood.learn.trees.grower.state import POSITION, Labels, Node
 
 MOST_WEIGHT = 1 << 15
@@ -23,13 +23,13 @@ N_FIGURES = 3
 @inlined
 def spread_over_lanes(n_rows: int, labels: Labels, node: Node) -> bool:
     """Give each row a vector of its labels, if the node is small enough and its weights are whole."""
-    if node.width > N_LANES or node.weight > MOST_WEIGHT or n_rows > len(labels.lanes):
+    if node.width > WIDTH or node.weight > MOST_WEIGHT or n_rows > len(labels.lanes):
         return False
     for position in range(n_rows):
-        store(labels.lanes, position, repeated(0.0))
+        store(labels.lanes, position, spread(0.0))
         for cell in range(labels.start[position], labels.start[position + 1]):
             labels.lanes[position, labels.slots[cell]] = labels.weight[position]
-    for slot in range(N_LANES):
+    for slot in range(WIDTH):
         share = labels.total[slot] / node.weight if slot < node.width else 0.0
         labels.figures[_SHARES, slot] = share
         labels.figures[_SCALES, slot] = 1 / (share * (1 - share)) if 0 < share < 1 else 0.0
@@ -41,14 +41,15 @@ def best_cut(
     entries: np.ndarray, labels: Labels, node: Node, table: np.ndarray, bar: float
 ) -> tuple[float, int]:
     """The best gain above `bar`, and the first entry after its cut, or -1. Every row has an entry."""
-    shares, scales, counts = load(labels.figures, _SHARES), load(labels.figures, _SCALES), repeated(0.0)
+    shares, scales, counts = load(labels.figures, _SHARES), load(labels.figures, _SCALES), spread(0.0)
     whole, to_spread = np.float32(node.weight), _SAFETY * math.log(2) / node.weight
     best_gain, best, weight, needed = bar, -1, np.float32(0), np.float32(bar * to_spread)
     for item in range(len(entries) - 1):
         position = entries[item] & POSITION
-        counts = add(counts, load(labels.lanes, position))
+        counts = counts + load(labels.lanes, position)
         weight += np.float32(labels.weight[position])
-        if squared_distance(counts, shares, weight, scales) < needed * weight * (whole - weight):
+        apart = counts - shares * spread(weight)
+        if lane_sum(apart * scales * apart) < needed * weight * (whole - weight):
             continue
         if entries[item] ^ entries[item + 1] <= POSITION or min(weight, whole - weight) < node.min_side:
             continue

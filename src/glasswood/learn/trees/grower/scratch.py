@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from glasswood.lanes import WIDTH
 from glasswood.learn.trees.grower.entries import MOST_DIGIT_BITS
 from glasswood.learn.trees.grower.few_labels import MOST_WEIGHT, N_FIGURES
 from glasswood.learn.trees.grower.histogram import BINS_A_PAGE
 from glasswood.learn.trees.grower.impurity import LARGEST_TABLED, xlogx_table
-from glasswood.learn.trees.grower.lanes import N_LANES
 from glasswood.learn.trees.grower.narrow_columns import TALLY_WIDTH
 from glasswood.learn.trees.grower.presort import Presorted
 from glasswood.learn.trees.grower.state import (
@@ -84,7 +84,7 @@ def new_labels(data: Presorted) -> tuple[Labels, np.ndarray]:
         np.empty(n_labels + 1, np.uint32),
         np.empty(_SIDE_WEIGHTS_KEPT),
         np.empty(n_labels),
-        np.empty((min(len(weights), MOST_WEIGHT) * is_whole, N_LANES), np.float32),
-        np.empty((N_FIGURES, N_LANES), np.float32),
+        np.empty((min(len(weights), MOST_WEIGHT) * is_whole, WIDTH), np.float32),
+        np.empty((N_FIGURES, WIDTH), np.float32),
     )
     return labels, xlogx_table(int(heaviest) if is_whole else 0)

@@ -1,7 +1,7 @@
 """Sixteen float32 numbers as one value in a kernel: a cache line, and one to four machine registers.
 
-Numba vectorises a loop only if it is long, and then keeps its sums in memory. A loop over a text's features
-that adds sixteen tags' weights at each step needs them in registers. LLVM fits these to any processor.
+Numba vectorises a loop only if it is long, and then keeps its sums in memory. A loop that adds sixteen tags'
+weights or labels' counts at each step needs them in registers. LLVM fits these to any processor.
 Nothing here is fused or reordered, so every machine gets the same result. This module holds compiled code in
 the sense of glasswood.jit, whose cache follows it.
 """
@@ -108,6 +108,18 @@ def any_above(_: Any, left: Any, right: Any) -> Any:
         return builder.icmp_unsigned("!=", bits, bits.type(0))
 
     return types.boolean(left, right), emit
+
+
+@_intrinsic
+def lane_sum(_: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sums = arguments[0]
+        for apart in (8, 4, 2, 1):
+            order = _POSITIONS([lane ^ apart for lane in range(WIDTH)])
+            sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, order))
+        return builder.extract_element(sums, ir.IntType(32)(0))
+
+    return types.float32(lanes), emit
 
 
 def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
