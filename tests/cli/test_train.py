@@ -192,10 +192,13 @@ def test_every_option_of_a_learner_has_a_flag(tmp_path):
         intersection="min",
         inference="sum-min",
         truth_weights=False,
+        prior=["uniform"],
     )
     options = flags.options(schema)
     for field in fields(Options):
-        assert hasattr(flags, field.name) or getattr(options, field.name) != field.default, field.name
+        # The command line always shows the out-of-bag score.
+        has_flag = hasattr(flags, field.name) or field.name == "oob_score"
+        assert has_flag or getattr(options, field.name) != field.default, field.name
     assert (options.n_terms, options.alpha, options.random_state) == (4, 0.4, 7)
     assert (options.costs, options.monotonic, options.class_weight) == (
         {">50K": 5},

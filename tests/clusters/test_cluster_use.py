@@ -174,7 +174,7 @@ def test_a_damaged_file_is_refused_or_still_works(models, customers, method, tmp
 
 @pytest.mark.parametrize("method", METHODS)
 def test_files_of_the_first_version_keep_their_predictions(method):
-    model = gw.load(ROOT / f"tests/models/saved/version-1/clusters-{method}.json")
+    model = gw.load(ROOT / f"tests/models/saved/version-1/clusters/{method}.json")
     rows = {"age": [25, 60, 61, 500], "plan": ["basic", "plus", None, "plus"]}
     expected = {"divisive": [0, 1, 1, 1], "k-means": [0, 1, 1, 1], "hdbscan": [0, 1, 1, -1]}
     assert model.predict(rows).tolist() == expected[method]
