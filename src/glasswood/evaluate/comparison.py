@@ -62,7 +62,9 @@ class Comparison:
         assert own.score and other.score
         metric = own.score.metric
         figures = f"{figure_text(metric, own.score.value)} against {figure_text(metric, other.score.value)}"
-        subject = f"The readable model ({own.learner}, {own.size})"
+        n_missing = len(self.entries) - len(self.scored)
+        opening = f"Leaving out {counted(n_missing, 'learner')} with no score, the" if n_missing else "The"
+        subject = f"{opening} readable model ({own.learner}, {own.size})"
         if price.gap <= 0:
             return (
                 f"{subject} gives up nothing: it scores {figures} for {other.learner}, the best of the rest."
