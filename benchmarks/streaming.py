@@ -114,7 +114,7 @@ def workers():
 
 
 def spark():
-    """Depth 6 is at most 64 leaves. Its 32 bins are its default, and quicker than our 255."""
+    """Depth 6 is at most 64 leaves. 32 bins are its default, and 255 are ours. Its start is not timed."""
     from pyspark.ml.classification import DecisionTreeClassifier
     from pyspark.ml.feature import VectorAssembler
     from pyspark.sql import SparkSession
@@ -124,13 +124,14 @@ def spark():
     builder = SparkSession.builder.master(f"local[{os.cpu_count()}]").config("spark.driver.memory", "12g")
     session = builder.config("spark.ui.enabled", False).config("spark.driver.host", "127.0.0.1").getOrCreate()
     assembler = VectorAssembler(inputCols=[f"x{place}" for place in range(12)], outputCol="features")
-    started = time.perf_counter()
-    table = assembler.transform(session.read.parquet(files(FILES)))
-    model = DecisionTreeClassifier(labelCol="y", maxDepth=6).fit(table)
-    seconds = time.perf_counter() - started
     generated(FILE_ROWS, 0).write_parquet(fresh := FOLDER / "fresh.pq")
-    answers = model.transform(assembler.transform(session.read.parquet(str(fresh))))
-    show("Spark, once started", seconds, 0, answers.filter("prediction = y").count() / FILE_ROWS)
+    for bins in (32, 255):
+        started = time.perf_counter()
+        table = assembler.transform(session.read.parquet(files(FILES)))
+        model = DecisionTreeClassifier(labelCol="y", maxDepth=6, maxBins=bins).fit(table)
+        seconds = time.perf_counter() - started
+        answers = model.transform(assembler.transform(session.read.parquet(str(fresh))))
+        show(f"Spark, {bins} bins", seconds, 0, answers.filter("prediction = y").count() / FILE_ROWS)
 
 
 if __name__ == "__main__":
