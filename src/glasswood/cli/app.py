@@ -6,7 +6,6 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -37,8 +36,6 @@ def application(names: Sequence[str] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_about)
     for name in names:
-        if not find_spec(f"glasswood.cli.commands.{name}"):
-            continue
         module = import_module(f"glasswood.cli.commands.{name}")
         if not hasattr(module, "COMMANDS"):
             app.command(name, epilog=_epilog(name, module.EXAMPLES))(with_flag_groups(getattr(module, name)))

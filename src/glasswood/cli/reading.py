@@ -11,6 +11,7 @@ from glasswood.errors import OptionError
 
 if TYPE_CHECKING:
     from glasswood.data.read import ReadOptions, Source
+    from glasswood.learn.procedure.planning import Columns
     from glasswood.models.model import Model
 
 _MOST_NOTES = 40
@@ -57,6 +58,20 @@ class Reading:
         decimal: Any = self.decimal
         return ReadOptions(
             self.encoding, self.separator, self.sheet, decimal, self.day_first, self.header_line
+        )
+
+    def columns(self, targets: list[str] | None, **roles: Any) -> "Columns":
+        from glasswood.learn.procedure.planning import Columns
+
+        task: Any = self.task
+        return Columns(
+            targets[0] if targets and len(targets) == 1 else targets,
+            task,
+            self.kinds,
+            self.ignore or (),
+            label_separator=self.label_separator,
+            label_list=self.label_list,
+            **roles,
         )
 
     def read(self, path: str) -> "Source":

@@ -1,11 +1,14 @@
 """A small tree that mimics a model too large to read."""
 
+import os
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from glasswood.data.options import ReadOptions
 from glasswood.data.origin import quoted_list
+from glasswood.data.parts import read_whole
 from glasswood.data.table import Table
 from glasswood.errors import DataError, OptionError
 from glasswood.learn.options import Options
@@ -55,14 +58,11 @@ def summary_of(
 
 def summarise(model: Any, data: Any, max_leaves: int | None = None) -> Summary:
     """A tree of at most `max_leaves` (12) that mimics a model on a frame, array or file, and its fidelity."""
-    import os
-
-    from glasswood.data.read import read_source
     from glasswood.learn.procedure import model_of
 
     model = model_of(model)
     if isinstance(data, str | os.PathLike):
-        data = read_source(data).encode(model.schema, columns=model.used_columns)
+        data = read_whole(data, ReadOptions()).encode(model.schema, columns=model.used_columns)
     return summary_of(model, model.encode(data), max_leaves)
 
 

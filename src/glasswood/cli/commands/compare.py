@@ -1,7 +1,7 @@
 """`glasswood compare`"""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -58,21 +58,8 @@ def compare(
     from glasswood.learn.comparison import run_comparison
     from glasswood.learn.comparison.tables import plan_comparison
     from glasswood.learn.options import Options
-    from glasswood.learn.procedure.planning import Columns
 
-    task: Any = reading.task
-    named = target[0] if target and len(target) == 1 else target
-    columns = Columns(
-        named,
-        task,
-        reading.kinds,
-        reading.ignore or (),
-        weight,
-        group,
-        time,
-        reading.label_separator,
-        reading.label_list,
-    )
+    columns = reading.columns(target, weight=weight, group=group, time=time)
     source = reading.read(data)
     planned, tables = Task("Checking").run(plan_comparison, source, columns, folds, seed)
     if not as_json:

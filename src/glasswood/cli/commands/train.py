@@ -2,7 +2,7 @@
 
 import os
 from contextlib import ExitStack
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -82,22 +82,15 @@ def train(
     from glasswood.evaluate.fingerprint import fingerprint
     from glasswood.learn.options import Watcher
     from glasswood.learn.procedure.jobs import Order, job_for
-    from glasswood.learn.procedure.planning import Columns
     from glasswood.learn.streaming import Room
 
-    task: Any = reading.task
-    columns = Columns(
-        target[0] if target and len(target) == 1 else target,
-        task,
-        reading.kinds,
-        reading.ignore or (),
-        weight,
-        group,
-        time,
-        reading.label_separator,
-        reading.label_list,
-        learning.hierarchy,
-        learning.value_hierarchy,
+    columns = reading.columns(
+        target,
+        weight=weight,
+        group=group,
+        time=time,
+        hierarchy=learning.hierarchy,
+        value_hierarchy=learning.value_hierarchy,
     )
     room, other = Room(memory_limit, scheduler), test if share is None else share
     order = Order(

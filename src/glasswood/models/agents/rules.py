@@ -40,7 +40,7 @@ def best_of(q: np.ndarray, utilities: np.ndarray) -> np.ndarray:
 
 def policy_rules(model: TreeModel, rules: Rules, states: Table, is_best: np.ndarray) -> Rules:
     rows, leaves, _ = model.walker.arrivals(states)
-    has_choice, agrees = ~is_best.all(axis=1)[rows], is_best[rows, model.node_decisions[leaves]]
+    has_choice, agrees = ~is_best[rows].all(axis=1), is_best[rows, model.node_decisions[leaves]]
     n_states, n_best = (
         np.bincount(leaves[which], minlength=model.n_nodes).tolist()
         for which in (has_choice, has_choice & agrees)
