@@ -1,6 +1,7 @@
 """Scores with intervals, each beside the best constant guess of the training side."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +34,15 @@ def evaluate(
 
         return evaluate_labels(model, table, training_prior(model), method, independent=independent)
     return summarise(model, HeldOut.of(model, table, training_prior(model)), method, independent=independent)
+
+
+def answers_type(model: Model) -> Any:
+    """What holds this model's answers for held-out rows; each type has `of` and `joined`."""
+    if not model.schema.target.is_multilabel:
+        return HeldOut
+    from glasswood.evaluate.multilabel.answers import LabelAnswers
+
+    return LabelAnswers
 
 
 def summarise(model: Model, held: HeldOut, method: str, *, independent: bool = True) -> Evaluation:

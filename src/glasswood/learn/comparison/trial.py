@@ -10,8 +10,8 @@ import numpy as np
 from glasswood.data.table import Table
 from glasswood.errors import GlasswoodError
 from glasswood.evaluate.folds import Folding, Splits
-from glasswood.evaluate.held_out import HeldOut, prior_of
-from glasswood.evaluate.scoring import summarise
+from glasswood.evaluate.held_out import prior_of
+from glasswood.evaluate.scoring import answers_type, summarise
 from glasswood.learn.comparison.tables import Tables
 from glasswood.learn.options import Options
 from glasswood.learn.registry import Learner
@@ -67,22 +67,16 @@ class Course:
             model = learner.fit(self.folding.imposed_on(rows), self.options)
             seconds.append(time.perf_counter() - begun)
             sizes.append(model.size)
-            parts.append(self._answers.of(model, table.take(held_out), prior_of(rows), self.options.n_jobs))
-        score, merits = self._scored(model, self._answers.joined(parts))
+            parts.append(
+                answers_type(model).of(model, table.take(held_out), prior_of(rows), self.options.n_jobs)
+            )
+        score, merits = self._scored(model, answers_type(model).joined(parts))
         return Outcome(score, merits, sorted(sizes)[len(sizes) // 2], float(np.mean(seconds)))
 
     def part_of(self, rows: np.ndarray, share: float) -> np.ndarray:
         """A larger share holds a smaller one, which keeps a learning curve smooth."""
         shuffled = np.random.default_rng(self.options.random_state).permutation(rows)
         return np.sort(shuffled[: max(1, round(share * len(rows)))])
-
-    @property
-    def _answers(self) -> Any:
-        if self.table.labels is None:
-            return HeldOut
-        from glasswood.evaluate.multilabel.answers import LabelAnswers
-
-        return LabelAnswers
 
     def _scored(self, model: Model, held: Any) -> tuple[Score, np.ndarray]:
         clusters = self.folding.clusters(self.held_rows)

@@ -11,8 +11,8 @@ from glasswood.data.parts import Part
 from glasswood.data.parts.agreement import alerts_among
 from glasswood.errors import OptionError
 from glasswood.evaluate.fingerprint import checked_columns, fingerprint_of_sum, hash_sum
-from glasswood.evaluate.held_out import HeldOut, prior_of
-from glasswood.evaluate.scoring import summarise
+from glasswood.evaluate.held_out import prior_of
+from glasswood.evaluate.scoring import answers_type, summarise
 from glasswood.learn.checks.labels import find_rare_classes
 from glasswood.learn.options import Options
 from glasswood.learn.streaming import trees
@@ -107,24 +107,16 @@ def _last_pass(
     notes: list[str] = []
     for table, draws in reader.tables(part, first_row, used, notes):
         held = table.take(np.flatnonzero(draws < scoring.stop))
-        answers = [_answers_type(model).of(scored, held, prior, 1)] if held.n_rows else []
+        answers = [answers_type(model).of(scored, held, prior, 1)] if held.n_rows else []
         trained = gathered_from(replace(table, keys=[]).take(np.flatnonzero(draws >= least_draw)))
         total += _Last(table.n_rows, hash_sum(model, table), trained, answers, [])
     return replace(total, notes=[f"{part.name}: {note}" for note in alerts_among(notes)])
 
 
-def _answers_type(model: Model) -> Any:
-    if not model.schema.target.is_multilabel:
-        return HeldOut
-    from glasswood.evaluate.multilabel.answers import LabelAnswers
-
-    return LabelAnswers
-
-
 def _evaluation(model: Model, answers: list[Any]) -> Evaluation | None:
     if not answers:
         return None
-    held, target = _answers_type(model).joined(answers), model.schema.target
+    held, target = answers_type(model).joined(answers), model.schema.target
     if not target.is_multilabel:
         return summarise(model, held, "a hold-out")
     from glasswood.evaluate.multilabel.scoring import summarise_labels

@@ -8,8 +8,9 @@ import msgspec
 
 from glasswood.data.origin import counted
 from glasswood.models.agents.records import Checkpoint
-from glasswood.models.agents.wording import aligned, figure
+from glasswood.models.agents.wording import figure
 from glasswood.models.results import Record
+from glasswood.models.sheets import aligned
 from glasswood.models.wording import visible
 
 KINDS = {"adp": "model-based", "td": "TD, with a learned model to act"}
@@ -93,7 +94,7 @@ class Comparison(Record, frozen=True):
         return {"goal": self.goal, "methods": self.summaries(), **msgspec.to_builtins(self)}
 
     def table_text(self) -> str:
-        return aligned([HEADER, *self.rows()], left=(0, 1))
+        return "\n".join(aligned([HEADER, *self.rows()], left=(0, 1)))
 
     def __repr__(self) -> str:
         return f"{self.title}\n{self.table_text()}\n\n{self.note}"

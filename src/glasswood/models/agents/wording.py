@@ -2,10 +2,8 @@
 
 import re
 import textwrap
-from collections.abc import Collection, Sequence
 
 import numpy as np
-from rich.cells import cell_len
 
 from glasswood.data.origin import counted
 from glasswood.models.agents.agent import Agent
@@ -13,6 +11,7 @@ from glasswood.models.agents.maps import WALL, action_signs, value_map
 from glasswood.models.agents.messages import condition_words
 from glasswood.models.agents.records import Measures, Returns
 from glasswood.models.outline import tree_text
+from glasswood.models.sheets import aligned
 from glasswood.models.wording import label_text, listing, percent, rough_number, visible
 
 CLOSE = 0.02
@@ -109,7 +108,7 @@ def table_name(agent: Agent) -> str:
 
 
 def returns_text(agent: Agent, measures: Measures, from_log: bool) -> str:
-    table = aligned([RETURNS_HEADER, *returns_rows(agent, measures)])
+    table = "\n".join(aligned([RETURNS_HEADER, *returns_rows(agent, measures)]))
     return f"{table}\n\n{returns_method(measures, from_log)}\n{verdict(agent, measures)}"
 
 
@@ -136,7 +135,7 @@ def parts(agent: Agent, most_lines: int | None = None) -> list[tuple[str, str]]:
     if agent.classifiers:
         rows = classifier_rows(agent, most_lines)
         more = f"\n… and {len(agent.classifiers) - len(rows):,} more." * (len(rows) < len(agent.classifiers))
-        table = aligned([CLASSIFIERS_HEADER, *rows], left=(0, 1, 5))
+        table = "\n".join(aligned([CLASSIFIERS_HEADER, *rows], left=(0, 1, 5)))
         found.append(("Classifiers that win an auction", table + more))
     if len(agent.axes) <= 2 or not agent.classifiers:
         found.append(("Utilities and actions", _map_text(agent)))
@@ -151,16 +150,6 @@ def agent_text(agent: Agent, most_lines: int | None = None) -> str:
     return "\n".join("\n\n".join([environment_sentence(agent), *blocks]).splitlines()[:most_lines])
 
 
-def aligned(rows: Sequence[Sequence[str]], left: Collection[int] = (0,)) -> str:
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-
-    def padded(place: int, cell: str) -> str:
-        gap = " " * (widths[place] - cell_len(cell))
-        return cell + gap if place in left else gap + cell
-
-    return "\n".join("  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows)
-
-
 def _curve_lines(agent: Agent) -> list[str]:
     curve = agent.learning.curve
     if not curve:
@@ -170,7 +159,10 @@ def _curve_lines(agent: Agent) -> list[str]:
         [f"{at.moves:,}", f"{at.episodes:,}", f"{at.epsilon:.2f}", figure(at.exploring), figure(at.greedy)]
         for at in shown
     ]
-    return ["", aligned([("moves", "episodes", "epsilon", "return, exploring", "return, greedy"), *rows], ())]
+    return [
+        "",
+        *aligned([("moves", "episodes", "epsilon", "return, exploring", "return, greedy"), *rows], ()),
+    ]
 
 
 def _map_text(agent: Agent) -> str:
@@ -192,5 +184,5 @@ def _map_text(agent: Agent) -> str:
     key = [
         f"{signs[action]} {label_text(labels[action])}" for action in np.unique(panel.actions) if action >= 0
     ]
-    lines = [aligned([[corner, *drawn.across.labels], *rows]), "", ", ".join(key), drawn.note]
+    lines = [*aligned([[corner, *drawn.across.labels], *rows]), "", ", ".join(key), drawn.note]
     return "\n".join(lines).rstrip()

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
-from rich.cells import cell_len
-
 from glasswood.models.networks.graph import markov_blanket, parents_first
 from glasswood.models.networks.network import Network
+from glasswood.models.sheets import aligned
 from glasswood.models.wording import listing, visible
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ def remarks(model: NetworkModel) -> Iterator[str]:
 def network_text(model: NetworkModel, most_lines: int | None) -> str:
     """The graph, and then as many whole tables as there is room for."""
     network, order = model.network, parents_first(model.network.graph)
-    lines = list(_graph_lines(model, order))
+    lines = _graph_lines(model, order)
     if most_lines is not None and len(lines) > most_lines:
         return "\n".join([*islice(lines, most_lines), f"… and {len(lines) - most_lines:,} more variables"])
     lines += ["", *remarks(model)]
@@ -68,7 +67,7 @@ def network_text(model: NetworkModel, most_lines: int | None) -> str:
     return "\n".join(lines)
 
 
-def _graph_lines(model: NetworkModel, order: list[int]) -> Iterator[str]:
+def _graph_lines(model: NetworkModel, order: list[int]) -> list[str]:
     network, hidden = model.network, set(model.hidden)
     rows = []
     for variable in order:
@@ -78,8 +77,5 @@ def _graph_lines(model: NetworkModel, order: list[int]) -> Iterator[str]:
     return _aligned(rows, "")
 
 
-def _aligned(rows: list[list[str]], indent: str) -> Iterator[str]:
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        yield (indent + "  ".join(padded)).rstrip()
+def _aligned(rows: list[list[str]], indent: str) -> list[str]:
+    return [indent + line for line in aligned(rows, left=range(max(map(len, rows), default=0)))]
